@@ -1,0 +1,1 @@
+"""Pure functions over English and Chinese text."""
