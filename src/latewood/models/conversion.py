@@ -1,0 +1,122 @@
+"""Turns a BERT checkpoint into an int8 ONNX graph and an int8 word table, without PyTorch."""
+
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+Floats = NDArray[np.float32]
+
+# Without VNNI, x86 sums pairs of uint8 * int8 products in 16 bits, which full-range weights overflow.
+_WEIGHT_RANGE = 63
+_WORDS = "embeddings.word_embeddings.weight"
+
+
+class _Tensors:
+    """Reads a safetensors file piece by piece: mapping it would add its whole size to the process."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with path.open("rb") as stream:
+            size = int.from_bytes(stream.read(8), "little")
+            if size > path.stat().st_size:
+                raise ValueError(f"{path} is not a safetensors file")
+            header = json.loads(stream.read(size))
+        self._start = 8 + size
+        self.entries = {name.removeprefix("bert."): entry for name, entry in header.items()}
+
+    def read(self, name: str, first_row: int = 0, rows: int | None = None) -> Floats:
+        entry = self.entries[name]
+        height, *rest = entry["shape"]
+        rows = min(rows or height, height - first_row)
+        dtype = np.dtype({"F32": "<f4", "F16": "<f2", "BF16": "<u2"}[entry["dtype"]])
+        offset = self._start + entry["data_offsets"][0] + first_row * math.prod(rest) * dtype.itemsize
+        values = np.fromfile(self._path, dtype, rows * math.prod(rest), offset=offset)
+        if entry["dtype"] == "BF16":
+            values = (values.astype(np.uint32) << 16).view(np.float32)
+        return values.astype(np.float32, copy=False).reshape(rows, *rest)
+
+
+class _Graph:
+    """Collects ONNX nodes. Each method returns the name of its result."""
+
+    def __init__(self, tensors: _Tensors, config: dict[str, Any]) -> None:
+        self.tensors = tensors
+        self.config = config
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+
+    def node(self, kind: str, *inputs: str | NDArray[Any], domain: str = "com.microsoft", **more: Any) -> str:
+        names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
+        output = f"{kind}{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, names, [output], domain=domain, **more))
+        return output
+
+    def constant(self, value: NDArray[Any]) -> str:
+        name = f"constant{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(value, name))
+        return name
+
+    def dense(self, source: str, name: str) -> str:
+        weights, scales = _quantise(self.tensors.read(f"{name}.weight"), _WEIGHT_RANGE)
+        bias = self.tensors.read(f"{name}.bias")
+        return self.node("DynamicQuantizeMatMul", source, weights.T, scales, "", bias)
+
+    def add_and_normalise(self, source: str, skip: str, name: str) -> str:
+        gain, bias = (self.tensors.read(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
+        epsilon = self.config.get("layer_norm_eps", 1e-12)
+        return self.node("SkipLayerNormalization", source, skip, gain, bias, epsilon=epsilon)
+
+    def attention(self, source: str, name: str) -> str:
+        parts = [self.dense(source, f"{name}.{part}") for part in ("query", "key", "value")]
+        return self.node("MultiHeadAttention", *parts, num_heads=self.config["num_attention_heads"])
+
+    def layer(self, source: str, name: str) -> str:
+        attended = self.attention(source, f"{name}.attention.self")
+        attended = self.dense(attended, f"{name}.attention.output.dense")
+        source = self.add_and_normalise(attended, source, f"{name}.attention.output")
+        wide = self.node("Gelu", self.dense(source, f"{name}.intermediate.dense"))
+        return self.add_and_normalise(self.dense(wide, f"{name}.output.dense"), source, f"{name}.output")
+
+
+def convert(weights: Path, config: dict[str, Any], graph_file: Path, words_file: Path) -> None:
+    """The graph takes one text's rows of the word table, so it needs no padding and no mask."""
+    tensors = _Tensors(weights)
+    _write_words(tensors, words_file)
+    graph = _Graph(tensors, config)
+    positions = tensors.read("embeddings.position_embeddings.weight")
+    positions += tensors.read("embeddings.token_type_embeddings.weight")[0]
+    length = graph.node("Shape", "words", domain="", start=1, end=2)
+    zero, one = np.zeros(1, np.int64), np.ones(1, np.int64)
+    placed = graph.node("Slice", positions[None], zero, length, one, domain="")
+    hidden = graph.add_and_normalise("words", placed, "embeddings")
+    for index in range(config["num_hidden_layers"]):
+        hidden = graph.layer(hidden, f"encoder.layer.{index}")
+
+    shape = [1, "tokens", positions.shape[1]]
+    words, output = (helper.make_tensor_value_info(n, TensorProto.FLOAT, shape) for n in ("words", hidden))
+    model = helper.make_model(
+        helper.make_graph(graph.nodes, "bert", [words], [output], graph.constants),
+        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
+        ir_version=8,  # The onnx package's own default can be newer than the runtime reads.
+    )
+    graph_file.write_bytes(model.SerializeToString())
+
+
+def _write_words(tensors: _Tensors, file: Path) -> None:
+    """The table stays out of the graph so that it can be mapped, and only words in use take up memory."""
+    height, width = tensors.entries[_WORDS]["shape"]
+    table = np.empty(height, [("scale", "<f4"), ("values", "i1", width)])
+    for start in range(0, height, 4096):
+        rows = table[start : start + 4096]
+        rows["values"], rows["scale"] = _quantise(tensors.read(_WORDS, start, 4096), 127)
+    np.save(file, table)
+
+
+def _quantise(rows: Floats, limit: int) -> tuple[NDArray[np.int8], Floats]:
+    scales = np.maximum(np.abs(rows).max(axis=1), np.float32(1e-12)) / np.float32(limit)
+    return np.rint(rows / scales[:, None]).astype(np.int8), scales

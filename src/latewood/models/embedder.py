@@ -1,0 +1,170 @@
+"""Texts to vectors: the protocol that the engine relies on, and the embedder that runs in this process."""
+
+import os
+import re
+import shutil
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+import platformdirs
+from numpy.typing import NDArray
+
+from latewood.errors import InputError, LatewoodError, ModelError
+from latewood.models.checkpoint import Checkpoint, fingerprint, in_folder, on_hub
+from latewood.models.encoder import Encoder, prepare
+
+DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+_CACHE_FORMAT = 1  # Raise it whenever `prepare` writes something different.
+_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
+_MOST_THREADS = 8
+_TEXTS_PER_THREAD = 4
+
+# Shared by every embedder in the process, and keyed by the model's folder in the cache.
+_encoders: dict[Path, Encoder] = {}
+_loading: dict[Path, threading.Lock] = {}
+
+
+class Embedder(Protocol):
+    @property
+    def name(self) -> str:
+        """The identity that is stored with the vectors. Reading it loads nothing."""
+
+    def embed(self, texts: Sequence[str], *, query: bool = False) -> NDArray[np.float32]:
+        """One unit-length row per text. `query` marks questions, which some models treat differently."""
+
+
+class LocalEmbedder:
+    """Runs a model from the Hugging Face hub or from a folder on ONNX Runtime, loading it on first use."""
+
+    def __init__(self, model: str | os.PathLike[str] = DEFAULT_MODEL) -> None:
+        self._encoder: Encoder | None = None
+        self._folder = _model_folder(model)
+        if self._folder is None:
+            self._name = str(model) if "/" in str(model) else f"sentence-transformers/{model}"
+            return
+        try:
+            self._name = f"folder:{fingerprint(in_folder(self._folder))}"
+        except OSError as error:
+            raise InputError(f"Cannot read the model in {model}: {error}. Check its permissions.") from error
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    def load(self) -> None:
+        """Downloads, converts and loads the model now, as far as that has not been done."""
+        self._loaded()
+
+    def embed(self, texts: Sequence[str], *, query: bool = False) -> NDArray[np.float32]:
+        if isinstance(texts, str):
+            raise InputError("embed takes a list of texts. Put a single text in a list.")
+        encoder = self._loaded()
+        vectors = np.empty((len(texts), encoder.dimensions), np.float32)
+
+        # Activations are quantised per run, so in a batch each text would alter the others' vectors.
+        def fill(row: int) -> None:
+            try:
+                vectors[row] = encoder.encode(texts[row], query=query)
+            except Exception as error:  # The runtime's and the tokenizer's errors share no narrower root.
+                raise ModelError(
+                    f"The embedding model {self._name} failed with {type(error).__name__}. "
+                    f"If this persists, delete {self._cache()} to have it rebuilt."
+                ) from error
+
+        threads = min(_usable_cores(), _MOST_THREADS, len(texts) // _TEXTS_PER_THREAD)
+        if threads > 1:
+            with ThreadPoolExecutor(threads, "latewood-embed") as pool:
+                list(pool.map(fill, range(len(texts))))
+        else:
+            for row in range(len(texts)):
+                fill(row)
+        return vectors
+
+    def _loaded(self) -> Encoder:
+        if self._encoder is None:
+            cache = self._cache()
+            with _loading.setdefault(cache, threading.Lock()):
+                if cache not in _encoders:
+                    _encoders[cache] = self._load(cache)
+                self._encoder = _encoders[cache]
+        return self._encoder
+
+    def _load(self, cache: Path) -> Encoder:
+        try:
+            return _open(cache) or _build(cache, self._checkpoint)
+        except LatewoodError:
+            raise
+        except OSError as error:
+            raise ModelError(
+                f"Cannot store the embedding model {self._name} in {cache.parent}: {error}. "
+                "Free some space, or set LATEWOOD_CACHE to a folder that can be written."
+            ) from error
+        except Exception as error:
+            source = self._folder or "its folder in the Hugging Face cache"
+            raise ModelError(
+                f"Cannot load the embedding model {self._name}: {error!r}. "
+                f"Its files may be damaged: replace {source} with a fresh download, or choose another model."
+            ) from error
+
+    def _checkpoint(self) -> Checkpoint:
+        return in_folder(self._folder) if self._folder else on_hub(self._name)
+
+    def _cache(self) -> Path:
+        root = os.environ.get("LATEWOOD_CACHE") or platformdirs.user_cache_dir("latewood", appauthor=False)
+        entry = f"{re.sub('[/:]', '--', self._name)}-v{_CACHE_FORMAT}"
+        return Path(root).expanduser().absolute() / "models" / entry
+
+
+def _model_folder(model: str | os.PathLike[str]) -> Path | None:
+    """The folder that `model` means, or None if it is a name on the hub."""
+    folder = Path(os.path.expanduser(model))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+    if model != "" and os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises for an overlong name)
+        return folder.absolute()
+    if isinstance(model, str) and _HUB_NAME.fullmatch(model):
+        return None
+    raise InputError(
+        f"The embedder {os.fspath(model)!r} is not a folder or a model name. "
+        "Pass a folder that holds a model, or a name such as all-MiniLM-L6-v2."
+    )
+
+
+def _open(cache: Path) -> Encoder | None:
+    """None if the entry is missing or damaged: the cure for both is to build it."""
+    try:
+        return Encoder(cache)
+    except ImportError:
+        raise
+    except Exception:  # noqa: BLE001 (the runtime and the tokenizer raise plain Exceptions for bad files)
+        return None
+
+
+def _build(cache: Path, checkpoint: Callable[[], Checkpoint]) -> Encoder:
+    from filelock import FileLock
+
+    cache.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{cache}.lock"):
+        if encoder := _open(cache):  # Another process built it while this one waited.
+            return encoder
+        draft = Path(f"{cache}.draft")
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir()
+        try:
+            prepare(checkpoint(), draft)
+            for file in draft.iterdir():
+                with file.open("rb+") as stream:
+                    os.fsync(stream.fileno())
+            shutil.rmtree(cache, ignore_errors=True)
+            draft.rename(cache)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+        return Encoder(cache)
+
+
+def _usable_cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
