@@ -1,0 +1,80 @@
+"""English and Chinese dates, found in text and resolved to spans of days."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+
+from latewood.language.dates import chinese, english
+from latewood.language.dates.grammar import scan
+from latewood.language.dates.spans import DAY
+
+__all__ = ["DateMention", "annotate_dates", "find_dates", "format_span", "mentions_time"]
+
+_WIDE = re.compile("[０-９／．－’]")
+_NARROW = str.maketrans("０１２３４５６７８９／．－’", "0123456789/.-'")
+_ANY_DAY = date(2024, 6, 15)
+
+
+@dataclass(frozen=True, slots=True)
+class DateMention:
+    """The days from `start` up to but not including `end`, written at `text[begin:stop]`."""
+
+    start: date
+    end: date
+    begin: int
+    stop: int
+    relative: bool  # False when the text spells the year, so that a reader needs no help.
+
+
+def find_dates(text: str, today: date, *, past: bool = False) -> list[DateMention]:
+    """The dates in a text, in order. Where readings overlap, the longest wins.
+
+    A date with no direction ("in May", "周五") follows the tense of its clause, or is the nearest.
+    With `past`, as for a question to a memory, it is the latest that has begun by `today`.
+    """
+    if text.isascii():
+        readings = scan(english.GRAMMAR, text, today, past)
+    else:
+        text = _narrow(text)
+        readings = scan(chinese.GRAMMAR, text, today, past) + scan(english.GRAMMAR, text, today, past)
+        readings.sort(key=lambda reading: (reading.begin, -reading.stop))
+    mentions: list[DateMention] = []
+    for reading in readings:
+        if not mentions or mentions[-1].stop <= reading.begin:
+            start, end = reading.span
+            mentions.append(DateMention(start, end, reading.begin, reading.stop, reading.relative))
+    return mentions
+
+
+def annotate_dates(text: str, today: date) -> str:
+    """Write each relative date after its words: "last week [2024-03-04..10]". Today needs no note."""
+    pieces, done = [], 0
+    for mention in find_dates(text, today):
+        if mention.relative and not mention.start == today == mention.end - DAY:
+            pieces += [text[done : mention.stop], f" [{format_span(mention.start, mention.end)}]"]
+            done = mention.stop
+    return "".join([*pieces, text[done:]])
+
+
+def format_span(start: date, end: date) -> str:
+    """The shortest plain notation for the days from `start` up to but not including `end`."""
+    first, last = start.isoformat().split("-"), (end - DAY).isoformat().split("-")
+    if start.day == end.day == 1:
+        fields = 1 if start.month == end.month == 1 else 2
+        first, last = first[:fields], last[:fields]
+    if first == last:
+        return "-".join(first)
+    shared = next(index for index, field in enumerate(first) if field != last[index])
+    return f"{'-'.join(first)}..{'-'.join(last[shared:])}"
+
+
+def mentions_time(text: str) -> bool:
+    """Whether a text holds a date, or anything looser: a duration, a clock time, "recently"."""
+    text = _narrow(text)
+    loose = english.mentions_loose_time(text) or (not text.isascii() and chinese.LOOSE_TIME.search(text))
+    return bool(loose or find_dates(text, _ANY_DAY))
+
+
+def _narrow(text: str) -> str:
+    """Full-width digits as ASCII, one character for one so that offsets hold."""
+    return text.translate(_NARROW) if not text.isascii() and _WIDE.search(text) else text

@@ -1,0 +1,108 @@
+"""The English vocabulary of time: names, counts, and the cues that give a clause its tense."""
+
+from string import ascii_letters, digits
+
+from latewood.language.dates.grammar import pattern
+from latewood.language.dates.spans import Direction, Part, Unit
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _numbered(names: str, first: int) -> dict[str, int]:
+    return {name: index for index, group in enumerate(names.split(), first) for name in group.split("/")}
+
+
+MONTHS = _numbered(
+    "january/jan february/feb march/mar april/apr may june/jun july/jul august/aug "
+    "september/sept/sep october/oct november/nov december/dec",
+    1,
+)
+WEEKDAYS = _numbered(
+    "monday/mon tuesday/tues/tue wednesday/weds/wed thursday/thurs/thur/thu "
+    "friday/fri saturday/sat sunday/sun",
+    0,
+)
+SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
+HOLIDAYS = {
+    "christmas eve": (12, 24),
+    "christmas day": (12, 25),
+    "christmas": (12, 25),
+    "xmas": (12, 25),
+    "new year's eve": (12, 31),
+    "new years eve": (12, 31),
+    "new year's day": (1, 1),
+    "new years day": (1, 1),
+    "valentine's day": (2, 14),
+    "valentines day": (2, 14),
+    "halloween": (10, 31),
+}
+ORDINALS = _numbered(
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth",
+    1,
+)
+NUMBERS = _numbered(
+    "one/a two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen",
+    1,
+)
+TENS = {name: 10 * tens for name, tens in _numbered("twenty thirty forty fifty sixty", 2).items()}
+VAGUE_COUNTS = {"couple": (2, 3), "few": (2, 5), "several": (3, 7)}
+UNITS: dict[str, Unit] = {"day": "day", "night": "day", "week": "week", "weekend": "weekend"}
+UNITS |= {"month": "month", "year": "year", "yr": "year"}
+PARTS: dict[str, Part] = {"early": "early", "beginning": "early", "start": "early", "mid": "middle"}
+PARTS |= {"middle": "middle", "late": "late", "end": "late"}
+OFFSETS = {"last": -1, "past": -1, "this past": -1, "this": 0, "this coming": 1, "coming": 1, "next": 1}
+
+FOUR_DIGITS = "0000"
+_FOLD = bytes(
+    ord(char.lower() if char in ascii_letters else "0" if char in digits else " ")
+    for char in map(chr, range(256))
+)
+
+CLAUSE_BREAK = pattern(r"[.!?;,\n]|\b(?:and|but|because|so|though|while)\b")
+_FUTURE = pattern(
+    r"'ll\b|\b(?:will|won't|shall|gonna|plans? to|planning|hop(?:e|ing)|wants? to|needs? to|ha(?:ve|s) to"
+    r"|due|scheduled|upcoming|let's|see you|can't wait|looking forward|remind me|starts|begins|leaves"
+    r"|(?:is|are) (?:on|in))\b|(?:'m|'re|'s|\bam|\bis|\bare) (?:\w+ )?\w+ing\b"
+)
+_PAST = pattern(
+    r"\b(?:was|were|had|did|didn't|been|went|got|saw|met|made|took|came|left|ran|ate|bought|began|gave|won"
+    r"|lost|told|said|found|felt|spent|wrote|flew|drove|broke|sold|paid|sent|fell|threw|built|heard|sang"
+    r"|(?<!'m )(?<!am )(?<!is )(?<!be )(?<!are )(?<!get )(?!hundred|excited)\w{2,}[^e\W]ed)\b"
+)
+_SINCE = pattern(r"\b(?:since|back in|back on) \Z")
+_AHEAD = pattern(r"\b(?:for|to) (?:the )?\Z")
+
+
+def fold(text: str) -> str:
+    """Lower-case letters, zeros for digits and spaces for the rest: far cheaper than a regex."""
+    return text.encode("ascii", "replace").translate(_FOLD).decode()
+
+
+def tense(before: str, after: str) -> Direction:
+    if _SINCE.search(before):
+        return Direction.PAST
+    for side in (before, after):
+        # Future first: plans are full of participles ("will be married").
+        if _FUTURE.search(side):
+            return Direction.FUTURE
+        if _PAST.search(side):
+            # In "booked it for Friday" the tense is the booking's.
+            return Direction.NEAREST if _AHEAD.search(before) else Direction.PAST
+    return Direction.NEAREST
+
+
+def count(phrase: str) -> tuple[int, int]:
+    """The least and the most that a count may mean."""
+    if phrase[0].isdigit():
+        numbers = [int(number) for number in pattern(r"\d+").findall(phrase)]
+        return min(numbers), max(numbers)
+    parts = fold(phrase).split()
+    for part in parts:
+        if part in VAGUE_COUNTS:
+            return VAGUE_COUNTS[part]
+    values = [TENS.get(part) or NUMBERS[part] for part in parts if part != "or"]
+    return (min(values), max(values)) if "or" in parts else (sum(values), sum(values))
