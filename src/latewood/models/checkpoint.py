@@ -76,6 +76,7 @@ def on_hub(name: str) -> Checkpoint:
     try:
         info = hub.model_info(name, timeout=10)
     except Exception as error:
+        # A model that is whole in the hub's own cache can still be converted.
         modules = hub.try_to_load_from_cache(name, "modules.json")
         if isinstance(modules, str):
             cached = in_folder(Path(modules).parent)
@@ -98,21 +99,18 @@ def read_recipe(checkpoint: Checkpoint) -> Recipe:
     for file in ("config.json", "tokenizer.json"):
         if not checkpoint.has(file):
             raise checkpoint.refusal(f"it has no {file}")
-    try:
-        config = checkpoint.config("config.json")
-        sentence = checkpoint.config("sentence_bert_config.json")
-        pooling = _pooling(checkpoint)
-        weights = _weights(checkpoint, config)
-        # Tokenizers with no limit of their own claim an enormous one.
-        length = sentence.get("max_seq_length") or min(
-            checkpoint.config("tokenizer_config.json").get("model_max_length", 512), 512
-        )
-        length = int(min(length, config.get("max_position_embeddings", length)))
-        return Recipe(weights, pooling, length, bool(sentence.get("do_lower_case")), *_prefixes(checkpoint))
-    except InputError:
-        raise
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-        raise checkpoint.refusal(f"its configuration cannot be read ({error!r})") from error
+    config = checkpoint.config("config.json")
+    if any(name.endswith("Classification") for name in config.get("architectures") or ()):
+        raise checkpoint.refusal("it is a classifier or a reranker")
+    pooling = _pooling(checkpoint)
+    weights = _weights(checkpoint, config)
+    sentence = checkpoint.config("sentence_bert_config.json")
+    # Tokenizers with no limit of their own claim an enormous one.
+    length = sentence.get("max_seq_length") or min(
+        checkpoint.config("tokenizer_config.json").get("model_max_length", 512), 512
+    )
+    length = int(min(length, config.get("max_position_embeddings", length)))
+    return Recipe(weights, pooling, length, bool(sentence.get("do_lower_case")), *_prefixes(checkpoint))
 
 
 def fingerprint(checkpoint: Checkpoint) -> str:

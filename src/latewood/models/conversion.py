@@ -66,6 +66,16 @@ class _Graph:
         bias = self.tensors.read(f"{name}.bias")
         return self.node("DynamicQuantizeMatMul", source, weights.T, scales, "", bias)
 
+    def levelled_dense(self, source: str, name: str) -> str:
+        """Scales each token down first, or one token's outlier would cost the others their precision."""
+        weights, scales = _quantise(self.tensors.read(f"{name}.weight"), _WEIGHT_RANGE)
+        peaks = self.node("ReduceMax", source, domain="", axes=[2])
+        peaks = self.node("Max", peaks, np.ones(1, np.float32), domain="")
+        levelled = self.node("Div", source, peaks, domain="")
+        product = self.node("DynamicQuantizeMatMul", levelled, weights.T, scales)
+        restored = self.node("Mul", product, peaks, domain="")
+        return self.node("Add", restored, self.tensors.read(f"{name}.bias"), domain="")
+
     def add_and_normalise(self, source: str, skip: str, name: str) -> str:
         gain, bias = (self.tensors.read(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
         epsilon = self.config.get("layer_norm_eps", 1e-12)
@@ -80,7 +90,8 @@ class _Graph:
         attended = self.dense(attended, f"{name}.attention.output.dense")
         source = self.add_and_normalise(attended, source, f"{name}.attention.output")
         wide = self.node("Gelu", self.dense(source, f"{name}.intermediate.dense"))
-        return self.add_and_normalise(self.dense(wide, f"{name}.output.dense"), source, f"{name}.output")
+        narrow = self.levelled_dense(wide, f"{name}.output.dense")
+        return self.add_and_normalise(narrow, source, f"{name}.output")
 
 
 def convert(weights: Path, config: dict[str, Any], graph_file: Path, words_file: Path) -> None:

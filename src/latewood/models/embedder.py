@@ -6,6 +6,7 @@ import shutil
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
@@ -19,8 +20,8 @@ from latewood.models.encoder import Encoder, prepare
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
-_CACHE_FORMAT = 1  # Raise it whenever `prepare` writes something different.
-_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
+_CACHE_FORMAT = 2  # Raise it whenever `prepare` writes something different.
+_HUB_NAME = re.compile(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}", re.ASCII)
 _MOST_THREADS = 8
 _TEXTS_PER_THREAD = 4
 
@@ -49,8 +50,10 @@ class LocalEmbedder:
             return
         try:
             self._name = f"folder:{fingerprint(in_folder(self._folder))}"
-        except OSError as error:
-            raise InputError(f"Cannot read the model in {model}: {error}. Check its permissions.") from error
+        except InputError:
+            raise
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+            raise InputError(f"Cannot read the model in {model}: {error!r}. Copy it again.") from error
 
     @property
     def name(self) -> str:
@@ -61,8 +64,8 @@ class LocalEmbedder:
         self._loaded()
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> NDArray[np.float32]:
-        if isinstance(texts, str):
-            raise InputError("embed takes a list of texts. Put a single text in a list.")
+        if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
+            raise InputError("embed takes a list of strings. Put even a single text in a list.")
         encoder = self._loaded()
         vectors = np.empty((len(texts), encoder.dimensions), np.float32)
 
@@ -78,11 +81,12 @@ class LocalEmbedder:
 
         threads = min(_usable_cores(), _MOST_THREADS, len(texts) // _TEXTS_PER_THREAD)
         if threads > 1:
-            with ThreadPoolExecutor(threads, "latewood-embed") as pool:
+            # A pool refuses work once the main thread has ended, and this thread may outlive it.
+            with suppress(RuntimeError), ThreadPoolExecutor(threads, "latewood-embed") as pool:
                 list(pool.map(fill, range(len(texts))))
-        else:
-            for row in range(len(texts)):
-                fill(row)
+                return vectors
+        for row in range(len(texts)):
+            fill(row)
         return vectors
 
     def _loaded(self) -> Encoder:

@@ -1,6 +1,7 @@
 """A model that is ready to run: writing its folder, and turning one text into one vector with it."""
 
 import json
+import mmap
 import os
 import shutil
 from dataclasses import asdict
@@ -79,6 +80,9 @@ class Encoder:
         ids = np.array([token_ids], np.int64)
         if self._words is not None:
             rows = self._words[ids]
+            # The kernel maps far more than the rows that were read, and soon the whole table would stay.
+            if release := getattr(mmap, "MADV_DONTNEED", None):
+                self._words.base.madvise(release)
             return {"words": rows["values"] * rows["scale"][..., None]}
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         return {name: known[name] for name in self._inputs}
