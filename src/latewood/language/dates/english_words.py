@@ -55,6 +55,8 @@ UNITS |= {"month": "month", "year": "year", "yr": "year"}
 PARTS: dict[str, Part] = {"early": "early", "beginning": "early", "start": "early", "mid": "middle"}
 PARTS |= {"middle": "middle", "late": "late", "end": "late"}
 OFFSETS = {"last": -1, "past": -1, "this past": -1, "this": 0, "this coming": 1, "coming": 1, "next": 1}
+NEAR_DAYS = {"day before yesterday": -2, "night before last": -2, "day after tomorrow": 2}
+NEAR_DAYS |= {"yesterday": -1, "last night": -1, "tomorrow": 1, "tmrw": 1}
 
 FOUR_DIGITS = "0000"
 _FOLD = bytes(
@@ -62,19 +64,22 @@ _FOLD = bytes(
     for char in map(chr, range(256))
 )
 
-CLAUSE_BREAK = pattern(r"[.!?;,\n]|\b(?:and|but|because|so|though|while)\b")
+CLAUSE_BREAK = pattern(r"[.!?;,\n]|\b(?:and|but|because|so(?= (?:i|we|it)\b)|though|while)\b")
 _FUTURE = pattern(
     r"'ll\b|\b(?:will|won't|shall|gonna|plans? to|planning|hop(?:e|ing)|wants? to|needs? to|ha(?:ve|s) to"
     r"|due|scheduled|upcoming|let's|see you|can't wait|looking forward|remind me|starts|begins|leaves"
-    r"|(?:is|are) (?:on|in))\b|(?:'m|'re|'s|\bam|\bis|\bare) (?:\w+ )?\w+ing\b"
+    r"|how about|works for|should|can (?:we|you)|(?:is|are) (?:on|in))\b"
+    r"|(?:'m|'re|'s|\bam|\bis|\bare) (?:\w+ )?\w+ing\b"
 )
 _PAST = pattern(
     r"\b(?:was|were|had|did|didn't|been|went|got|saw|met|made|took|came|left|ran|ate|bought|began|gave|won"
-    r"|lost|told|said|found|felt|spent|wrote|flew|drove|broke|sold|paid|sent|fell|threw|built|heard|sang"
-    r"|(?<!'m )(?<!am )(?<!is )(?<!be )(?<!are )(?<!get )(?!hundred|excited)\w{2,}[^e\W]ed)\b"
+    r"|lost|told|said|found|felt|spent|wrote|flew|drove|broke|sold|paid|sent|fell|threw|built|heard|sang)\b"
+    # A regular past needs its subject, or "I'm so worried about Friday" would be one.
+    r"|(?:^ ?|\b(?:i|we|he|she|they|you|it|who|ve|have|has|just|also|(?:my|our|the) \w+|(?-i:[A-Z])\w+) )"
+    r"(?:\w+ly )?(?!excited)\w{2,}[^e\W]ed\b"
 )
 _SINCE = pattern(r"\b(?:since|back in|back on) \Z")
-_AHEAD = pattern(r"\b(?:for|to) (?:the )?\Z")
+_AHEAD = pattern(r"\b(?:for|to|by) (?:the )?\Z")
 
 
 def fold(text: str) -> str:

@@ -10,7 +10,7 @@ from latewood.language.dates.spans import DAY, Direction, Span
 
 # No rule looks further than this from its match, which keeps the scan linear.
 _REACH = 40
-_CLAUSE_REACH = 100
+_CLAUSE_REACH = 80
 
 
 def pattern(source: str) -> Pattern[str]:
@@ -76,12 +76,12 @@ def scan(grammar: Grammar, text: str, today: date, past: bool) -> list[Reading]:
         return []
     readings: list[Reading] = []
     found = sorted(_longest(grammar, triggers, text, today, past), key=lambda reading: reading.begin)
-    for index, reading in enumerate(found):
-        ceiling = found[index + 1].begin if index + 1 < len(found) else len(text)
-        # An unsure reading gives way to a modifier, as "Friday" does in "the Friday before 9 June".
-        floor = next((earlier.stop for earlier in readings[-1:] if earlier.sure), 0)
+    for reading in found:
+        # A modifier may hold a reading of its own: 年底 in 去年年底, "Friday" in "the Friday before 9 June".
+        if readings and readings[-1].stop > reading.begin:
+            continue
         try:
-            _modify(grammar, text, reading, today, floor, ceiling)
+            _modify(grammar, text, reading, today)
             while readings and readings[-1].stop > reading.begin:
                 readings.pop()
             if readings and _join(grammar, text, readings[-1], reading):
@@ -129,17 +129,19 @@ def _reading(rule: Rule, match: Match[str], span: Span, direction: Direction) ->
 
 def _tense(grammar: Grammar, text: str, begin: int, stop: int) -> Direction:
     before = grammar.clause_break.split(text[max(0, begin - _CLAUSE_REACH) : begin])[-1]
-    after = grammar.clause_break.split(text[stop : stop + _CLAUSE_REACH].lstrip(",，"), maxsplit=1)[0]
-    return grammar.tense(before, after)
+    after = text[stop : stop + _CLAUSE_REACH]
+    if len(before) <= len(" On the "):  # A date that opens a sentence belongs to the clause after its comma.
+        after = after.lstrip(",")
+    return grammar.tense(before, grammar.clause_break.split(after, maxsplit=1)[0])
 
 
-def _modify(grammar: Grammar, text: str, reading: Reading, today: date, floor: int, ceiling: int) -> None:
+def _modify(grammar: Grammar, text: str, reading: Reading, today: date) -> None:
     for modifier in grammar.modifiers:
         if modifier.follows:
             match = modifier.pattern.match(text, reading.stop)
         else:
             match = preceded_by(modifier.pattern, text, reading.begin)
-        if match is None or match.start() < floor or match.end() > ceiling:
+        if match is None:
             continue
         span = modifier.apply(match, reading.span)
         if span is None:
