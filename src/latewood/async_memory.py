@@ -1,0 +1,68 @@
+"""`Memory` for asyncio: the same methods, each run on a thread."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from functools import wraps
+from itertools import islice
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from latewood.memory import Memory
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _opening(init: Callable[Concatenate[Memory, P], None]) -> Callable[Concatenate["AsyncMemory", P], None]:
+    @wraps(init)
+    def open_(self: "AsyncMemory", /, *args: P.args, **kwargs: P.kwargs) -> None:
+        self.sync = Memory.__new__(Memory)
+        init(self.sync, *args, **kwargs)
+
+    return open_
+
+
+def _awaited(
+    method: Callable[Concatenate[Memory, P], T],
+) -> Callable[Concatenate["AsyncMemory", P], Coroutine[Any, Any, T]]:
+    @wraps(method)
+    async def call(self: "AsyncMemory", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await asyncio.to_thread(method, self.sync, *args, **kwargs)
+
+    return call
+
+
+def _iterated(
+    method: Callable[Concatenate[Memory, P], Iterator[T]],
+) -> Callable[Concatenate["AsyncMemory", P], AsyncIterator[T]]:
+    @wraps(method)
+    async def iterate(self: "AsyncMemory", /, *args: P.args, **kwargs: P.kwargs) -> AsyncIterator[T]:
+        items = await asyncio.to_thread(method, self.sync, *args, **kwargs)
+        while some := await asyncio.to_thread(lambda: list(islice(items, 500))):
+            for item in some:
+                yield item
+
+    return iterate
+
+
+class AsyncMemory:
+    """Takes `Memory`'s arguments. Await its methods, and read `messages` with `async for`."""
+
+    sync: Memory
+
+    __init__ = _opening(Memory.__init__)
+    add = _awaited(Memory.add)
+    recall = _awaited(Memory.recall)
+    consolidate = _awaited(Memory.consolidate)
+    reindex = _awaited(Memory.reindex)
+    messages = _iterated(Memory.messages)
+    forget = _awaited(Memory.forget)
+    set_user = _awaited(Memory.set_user)
+    users = _awaited(Memory.users)
+    status = _awaited(Memory.status)
+    close = _awaited(Memory.close)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self.close()

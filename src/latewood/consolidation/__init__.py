@@ -1,0 +1,1 @@
+"""The write path: storing messages, deriving from them in the background, and erasing them."""

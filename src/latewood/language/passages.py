@@ -1,0 +1,70 @@
+"""What the index needs to know of a message, packed once when it is added."""
+
+import re
+import struct
+import zlib
+from datetime import date
+
+from latewood.language.dates import find_dates, mentions_time
+from latewood.language.sentences import is_question, passage_spans, sentences
+from latewood.language.terms import term_ids
+
+# One little-endian record a passage. Stores hold these bytes, so a change here needs a migration.
+FIELDS = {
+    "start": "I",
+    "stop": "I",
+    "digest": "I",  # of the whole message
+    "event_start": "I",  # the days that it speaks of, as ordinals; 0 for none
+    "event_end": "I",
+    "tokens": "H",
+    "terms": "H",
+    "first_person": "B",
+    "second_person": "B",
+    "names": "B",
+    "traits": "B",
+}
+RECORD = struct.Struct("<" + "".join(FIELDS.values()))
+TIMED, ENDS_ASKING, NUMBERED, OPINION, CODE = (1 << bit for bit in range(5))
+
+_FIRST_PERSON = re.compile(r"\b(?:[Ii]|[Mm][ey]|[Mm]ine|[Ww]e|[Oo]ur)\b|我")
+_SECOND_PERSON = re.compile(r"\b[Yy]our?\b|[你您]")
+_NAME = re.compile(r" (?<=[a-z] )[A-Z][a-z]|[\"“《「]\w")
+_NUMBER = re.compile(r"\d")
+_OPINION = re.compile(
+    r"\b(?:I|[Ww]e)(?:'m| am)? (?:[\w']+ ){0,2}(?:like|love|enjoy|prefer|hate|dislike|avoid|refuse|never|always"
+    r"|only|stand|allergic|fan|interested)\b|\b[Mm]y favou?rite|喜欢|讨厌|最爱|爱好|过敏|从不|不吃"
+)
+_CODE = re.compile(r"```|[;{}]\n|\w\(\w*\)|\n {4}")
+
+
+def pack_passages(content: str, today: date) -> tuple[bytes, bytes]:
+    """A message's passage records, and their terms in order. A term's low bit marks it as part of a question."""
+    records, packed = [], []
+    whole = digest(content)
+    for start, stop, tokens in passage_spans(content):
+        text = content[start:stop]
+        parts = sentences(text) if "?" in text or not text.isascii() else [text]
+        asks = [is_question(part) for part in parts]
+        ids = [id_ << 1 | asked for part, asked in zip(parts, asks, strict=True) for id_ in term_ids(part)]
+        packed += ids
+        timed = mentions_time(text)
+        event = min(find_dates(text, today), key=lambda d: d.end - d.start, default=None) if timed else None
+        traits = (
+            TIMED * timed
+            | ENDS_ASKING * any(asks[-1:])
+            | NUMBERED * bool(_NUMBER.search(text))
+            | OPINION * bool(_OPINION.search(text))
+            | CODE * bool(_CODE.search(text))
+        )
+        counts = (min(255, len(pattern.findall(text))) for pattern in (_FIRST_PERSON, _SECOND_PERSON, _NAME))
+        days = (event.start.toordinal(), event.end.toordinal()) if event else (0, 0)
+        records.append(RECORD.pack(start, stop, whole, *days, tokens, len(ids), *counts, traits))
+    return b"".join(records), struct.pack(f"<{len(packed)}I", *packed)
+
+
+def unpack_spans(records: bytes) -> list[tuple[int, int]]:
+    return [record[:2] for record in RECORD.iter_unpack(records)]
+
+
+def digest(content: str) -> int:
+    return zlib.crc32(content.strip().encode())

@@ -1,0 +1,1 @@
+"""The read path: plan, rank, gate and pack."""

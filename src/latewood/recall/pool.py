@@ -1,0 +1,94 @@
+"""The passages that get ranked: all of a small memory, or the promising stretches of a large one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from latewood.recall.index import Index
+from latewood.recall.postings import Hits
+from latewood.recall.question import Question
+from latewood.recall.space import best
+from latewood.recall.table import Array
+
+WHOLE = 2500  # passages; up to here, all are ranked
+_SEEDS = 100
+_AROUND = np.arange(-3, 4)
+_MAX_TERMS = 32
+
+
+@dataclass(frozen=True, slots=True)
+class Runs:
+    """A split of the pool into consecutive groups."""
+
+    starts: Array
+    of: Array  # each passage's group
+
+    @staticmethod
+    def at(changes: Array) -> "Runs":
+        first = np.concatenate([[True], changes])
+        return Runs(np.flatnonzero(first), first.cumsum() - 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Pool:
+    """Passages in the order of their conversations, with how often each holds each of the question's terms."""
+
+    rows: Array
+    columns: dict[str, Array]
+    turns: Runs
+    sessions: Runs
+    idf: Array  # by term, times the term's weight
+    counts: Array  # terms by passages
+    asked: Array  # the same, within questions only
+    mean_terms: float
+
+
+def gather(index: Index, question: Question, vector: Array | None, allowed: Array | None) -> Pool | None:
+    """`allowed` masks the rows that may be seen. The others do not even count as neighbours."""
+    total = index.rows.size
+    terms, weights = np.array(list(question.terms), np.uint64), np.array(list(question.terms.values()))
+    frequencies = index.words.frequencies(terms)
+    idf = np.log1p((total - frequencies + 0.5) / (frequencies + 0.5)) * weights * (frequencies > 0)
+    kept = best(idf, _MAX_TERMS)
+    kept = kept[idf[kept] > 0]
+    idf, hits = idf[kept].astype(np.float32), index.words.find(terms[kept])
+
+    rows = index.rows["order"]
+    if (total if allowed is None else np.count_nonzero(allowed)) > WHOLE:
+        places = index.rows["place"][_seeds(index, question, vector, allowed, hits, idf)]
+        rows = rows[np.unique((places[:, None] + _AROUND).clip(0, total - 1))]
+    rows = rows.astype(np.intp) if allowed is None else rows[allowed[rows]].astype(np.intp)
+    if not len(rows):
+        return None
+
+    slots = np.zeros(total, np.int16)  # 0 stands for every row outside the pool
+    slots[rows] = np.arange(1, len(rows) + 1)
+    counts, asked = np.zeros((2, len(idf), len(rows) + 1), np.float32)
+    counts[hits.term, slots[hits.row]] = hits.times
+    asked[hits.term, slots[hits.row]] = hits.asked
+    columns = index.rows.take(rows)
+    turns, sessions = (Runs.at(columns[name][1:] != columns[name][:-1]) for name in ("seq", "session"))
+    return Pool(
+        rows, columns, turns, sessions, idf, counts[:, 1:], asked[:, 1:], max(1, index.total_terms / total)
+    )
+
+
+def _seeds(
+    index: Index, question: Question, vector: Array | None, allowed: Array | None, hits: Hits, idf: Array
+) -> Array:
+    """The best rows by words and by meaning, overall and on the days that the question names."""
+    by_words = np.bincount(hits.row, idf[hits.term], index.rows.size)
+    masks = [allowed]
+    if question.dates:
+        day = index.rows["day"]
+        dated = (day >= min(d.start for d in question.dates).toordinal()) & (
+            day < max(d.end for d in question.dates).toordinal() + 3
+        )
+        masks.append(dated if allowed is None else dated & allowed)
+    seeds = []
+    for mask in masks:
+        rows = np.flatnonzero(by_words) if mask is None else np.flatnonzero(mask)
+        seeds.append(rows[best(by_words[rows], _SEEDS)])
+        if index.space and vector is not None:
+            seeds.append(index.space.nearest(vector, _SEEDS, mask))
+    return np.concatenate(seeds)

@@ -1,0 +1,79 @@
+"""A question, read for what ranking needs: its terms, people, dates and kind."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from difflib import SequenceMatcher
+
+from latewood.language.dates import DateMention, find_dates
+from latewood.language.questions import LEANS, cues
+from latewood.language.terms import CJK, STOP_WORDS, term_ids
+from latewood.recall.index import Speaker
+
+_WORD = re.compile(rf"([^\W\d_{CJK}]+)(['’]s\b)?")
+_IS_CJK = re.compile(f"[{CJK}]")
+_CONTEXT_TURNS, _CONTEXT_CHARACTERS = 2, 400
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    terms: dict[int, float]  # each with its weight
+    texts: dict[str, float]  # what to embed, each with its weight
+    people: dict[str, list[int]]  # the speakers that it names, with their codes
+    dates: list[DateMention]
+    cues: frozenset[str]
+
+
+def read_question(
+    chat: Sequence[str], speakers: Mapping[Speaker, int], owner_name: str | None, today: date
+) -> Question:
+    """The last of `chat` is the question, and the turns before it explain it."""
+    text = chat[-1]
+    dates = find_dates(text, today, past=True)
+    people: dict[str, list[int]] = {}
+    for (role, name), code in speakers.items():
+        if known_as := name or (owner_name if role == "user" else None):
+            people.setdefault(known_as, []).append(code)
+    named = {name: words for name in people if (words := _calls(text, name))}
+    # A speaker's own lines lack their name, and the lines that hold it mostly just greet them.
+    calls = {word for words in named.values() for word in words}
+    unnamed = _without(text, calls)
+    terms = dict.fromkeys(term_ids(unnamed) or term_ids(text), 1.0)
+    texts = {unnamed if term_ids(unnamed) else text: 1.0}
+    if context := " ".join(turn[:_CONTEXT_CHARACTERS] for turn in chat[-1 - _CONTEXT_TURNS : -1]):
+        weight = 0.7 if LEANS.search(text) or len(terms) < 2 else 0.15
+        terms = dict.fromkeys(term_ids(context), weight) | terms
+        texts = {context: weight} | texts
+    return Question(terms, texts, {name: people[name] for name in named}, dates, cues(text))
+
+
+def _calls(text: str, name: str) -> set[str]:
+    """The words of `text` that mean this person: the name, a part of it, a short form or a slip of the pen."""
+    if _IS_CJK.search(name):
+        return {name} if len(name) > 1 and name in text else set()
+    parts = [part for part, _ in _WORD.findall(name.casefold()) if len(part) > 1]
+    return {word for word, _ in _WORD.findall(text[:1000]) for part in parts if _is_alike(word, part)}
+
+
+def _is_alike(word: str, name: str) -> bool:
+    folded = word.casefold()
+    if folded == name:
+        return word[0].isupper() or folded not in STOP_WORDS
+    if (
+        not word[0].isupper()
+        or folded[0] != name[0]
+        or min(len(folded), len(name)) < 3
+        or folded in STOP_WORDS
+    ):
+        return False
+    return name.startswith(folded) or (len(name) > 4 and SequenceMatcher(None, folded, name).ratio() > 0.82)
+
+
+def _without(text: str, calls: set[str]) -> str:
+    """The question as its subject would put it."""
+    if not calls:
+        return text
+    for name in filter(_IS_CJK.search, calls):
+        text = text.replace(name, "我")
+    return _WORD.sub(lambda word: ("my" if word[2] else "I") if word[1] in calls else word[0], text)

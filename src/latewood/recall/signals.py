@@ -1,0 +1,158 @@
+"""The evidence for each passage. A conversation is no bag of documents, so much of it is about the neighbours."""
+
+import numpy as np
+
+from latewood.language import passages
+from latewood.language.questions import CUES
+from latewood.recall.pool import Pool
+from latewood.recall.question import Question
+from latewood.recall.space import Space
+from latewood.recall.table import Array
+
+Signals = dict[str, Array | float]
+
+_K1, _B = 1.2, 0.4
+_CARRY = 0.85 ** np.arange(64, dtype=np.float32)  # what is left of a topic after so many turns
+_CARRY[-1] = 0
+
+
+def measure(pool: Pool, question: Question, space: Space | None, vector: Array | None) -> Signals:
+    signals = (
+        _by_words(pool) | _by_time(pool, question) | _by_speaker(pool, question) | _by_form(pool, question)
+    )
+    if space and vector is not None:
+        signals |= _by_meaning(pool, space, vector)
+    return signals | {f"asks_{cue}": float(cue in question.cues) for cue in CUES}
+
+
+def _by_words(pool: Pool) -> Signals:
+    if not len(pool.idf):
+        return {}
+    turns, sessions = pool.turns, pool.sessions
+    lengths = pool.columns["terms"] / np.float32(pool.mean_terms)
+    in_turn = _sum(pool.counts, turns.starts)
+    turn_lengths = _sum(lengths, turns.starts)
+    window, window_lengths = (
+        x + _shift(pool, x, 1) + _shift(pool, x, 2) + _shift(pool, x, -1) for x in (in_turn, turn_lengths)
+    )
+    session_lengths = _sum(lengths, sessions.starts)
+    words = _bm25(pool, pool.counts, lengths)
+    turn_words = np.maximum.reduceat(words, turns.starts)
+    share = pool.idf / pool.idf.sum()
+    covered = share @ (pool.counts > 0)
+    return {
+        "words": words,
+        "words_covered": covered,
+        "words_best_covered": float(covered.max()),
+        "words_before": _shift(pool, turn_words, 1)[turns.of],
+        "words_after": _shift(pool, turn_words, -1)[turns.of],
+        "words_in_window": _bm25(pool, window, window_lengths / 4)[turns.of],
+        "words_in_session": _bm25(
+            pool, _sum(pool.counts, sessions.starts), session_lengths / session_lengths.mean().clip(1e-6)
+        )[sessions.of],
+        "words_asked": _relative(pool.idf @ pool.asked),
+        "words_asked_before": _shift(pool, _relative(pool.idf @ (_sum(pool.asked, turns.starts) > 0)), 1)[
+            turns.of
+        ],
+        "words_carried": _relative(share @ _carried(pool, in_turn))[turns.of],
+    }
+
+
+def _bm25(pool: Pool, counts: Array, lengths: Array) -> Array:
+    return _relative(pool.idf @ (counts / (counts + _K1 * (1 - _B + _B * lengths))))
+
+
+def _carried(pool: Pool, in_turn: Array) -> Array:
+    """How fresh each term is at each turn. A topic is named once and then spoken of without its name."""
+    clock = np.arange(in_turn.shape[1]) + len(_CARRY) * (1 + pool.sessions.of[pool.turns.starts])
+    last_said = np.maximum.accumulate(clock * (in_turn > 0), axis=1)
+    return _CARRY.take(clock - last_said, mode="clip")
+
+
+def _by_meaning(pool: Pool, space: Space, vector: Array) -> Signals:
+    vectors, scales = space.take(pool.rows)
+    known = scales > 0
+    if not known.any():
+        return {}
+    cosines, typical = (vectors @ direction * scales for direction in (vector, space.centre()))
+    meaning = _standard(cosines, known)
+    turn_meaning = np.maximum.reduceat(meaning, pool.turns.starts)
+    return {
+        "meaning": meaning,
+        "cosine": cosines,
+        "meaning_before": _shift(pool, turn_meaning, 1)[pool.turns.of],
+        "meaning_after": _shift(pool, turn_meaning, -1)[pool.turns.of],
+        "meaning_in_session": np.maximum.reduceat(meaning, pool.sessions.starts)[pool.sessions.of],
+        "typical": _standard(typical, known),
+    }
+
+
+def _by_time(pool: Pool, question: Question) -> Signals:
+    if not question.dates:
+        return {}
+    day, event_start, event_end = (pool.columns[name] for name in ("day", "event_start", "event_end"))
+    on, after, about = np.zeros((3, len(day)), np.float32)
+    for named in question.dates[:4]:
+        start, end = named.start.toordinal(), named.end.toordinal()
+        on = np.maximum(on, (day >= start) & (day < end))
+        after = np.maximum(after, (day >= end) / (1 + np.abs(day - end) / 3))
+        about = np.maximum(
+            about, (event_start < end) & (event_end > start) & (event_end - event_start < 8 + end - start)
+        )
+    return {"said_on_date": on, "said_after_date": after, "speaks_of_date": about}
+
+
+def _by_speaker(pool: Pool, question: Question) -> Signals:
+    assistant = pool.columns["assistant"]
+    signals: Signals = {
+        "assistant": assistant,
+        "assistant_asked_for": assistant * ("your_words" in question.cues),
+    }
+    if len(question.people) == 1:
+        [codes] = question.people.values()
+        signals["named_speaker"] = (pool.columns["speaker"][:, None] == codes).any(axis=1)
+    return signals
+
+
+def _by_form(pool: Pool, question: Question) -> Signals:
+    columns = pool.columns
+    traits = columns["traits"]
+    timed, asking = traits & passages.TIMED > 0, traits & passages.ENDS_ASKING > 0
+    turn_asks = asking[np.append(pool.turns.starts[1:], len(asking)) - 1]
+    counted = ("first_person", "second_person", "names", "new_terms", "terms")
+    return {name: np.log1p(columns[name], dtype=np.float32) for name in counted} | {
+        "timed": timed,
+        "timed_asked_for": timed * ("when" in question.cues),
+        "ends_asking": asking,
+        "answers": _shift(pool, turn_asks, 1)[pool.turns.of],
+        "numbered": traits & passages.NUMBERED > 0,
+        "opinion": traits & passages.OPINION > 0,
+        "code": traits & passages.CODE > 0,
+        "long_message": np.log(columns["passages"], dtype=np.float32),
+        "opens_message": columns["start"] == 0,
+        "opens_session": 1 / (1 + pool.turns.of - pool.turns.of[pool.sessions.starts][pool.sessions.of]),
+    }
+
+
+def _sum(values: Array, starts: Array) -> Array:
+    return values if len(starts) == values.shape[-1] else np.add.reduceat(values, starts, axis=-1)
+
+
+def _shift(pool: Pool, by_turn: Array, turns: int) -> Array:
+    """For each turn, the value of the one so many turns before it in its session, or 0."""
+    session = pool.sessions.of[pool.turns.starts]
+    shifted = np.zeros_like(by_turn)
+    to, source = (
+        (slice(turns, None), slice(None, -turns)) if turns > 0 else (slice(None, turns), slice(-turns, None))
+    )
+    shifted[..., to] = by_turn[..., source] * (session[to] == session[source])
+    return shifted
+
+
+def _relative(scores: Array) -> Array:
+    return np.asarray(scores / max(1e-9, float(scores.max())))
+
+
+def _standard(values: Array, known: Array) -> Array:
+    """Z-scores, with 0 for the unknown. The floor on the spread keeps a memory of a few lines calm."""
+    return np.asarray((values - values[known].mean()) / max(0.05, float(values[known].std())) * known)

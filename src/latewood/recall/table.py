@@ -1,0 +1,42 @@
+"""Named numpy columns that grow at the end in amortised constant time."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def with_room(array: Array, used: int, needed: int) -> Array:
+    """The array, or a longer copy. Spare rows are untouched zeros, which take no memory until written."""
+    if needed <= len(array):
+        return array
+    longer = np.zeros((2 * needed, *array.shape[1:]), array.dtype)
+    longer[:used] = array[:used]
+    return longer
+
+
+class Table:
+    def __init__(self) -> None:
+        self.size = 0
+        self._columns: dict[str, Array] = {}
+
+    def __getitem__(self, name: str) -> Array:
+        return self._columns[name][: self.size]
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * sum(column.itemsize for column in self._columns.values())
+
+    def append(self, columns: Mapping[str, Array]) -> None:
+        size = self.size + len(next(iter(columns.values())))
+        for name, values in columns.items():
+            column = with_room(self._columns.get(name, values[:0]), self.size, size)
+            column[self.size : size] = values
+            self._columns[name] = column
+        self.size = size
+
+    def take(self, rows: Array) -> dict[str, Array]:
+        return {name: column.take(rows) for name, column in self._columns.items()}

@@ -1,0 +1,32 @@
+"""The database: its schema, its queries and the job queue."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from latewood.errors import InputError, StoreError
+from latewood.store.database import Database
+from latewood.store.schema import migrate, migrations
+from latewood.store.sqlite import SqliteDatabase
+
+
+def open_database(store: str | os.PathLike[str] | None) -> Database:
+    """Open or create the store, and bring its schema up to date."""
+    if store is None:
+        store = user_data_path("latewood", appauthor=False) / "memory.db"
+    if not isinstance(store, str | os.PathLike) or str(store) in ("", ":memory:") or "\0" in str(store):
+        raise InputError(
+            f"store must be the path of a file, not {store!r}. For a trial, use a temporary folder."
+        )
+    if "://" in str(store):
+        raise InputError(
+            f"A {str(store).partition('://')[0]}:// URL is not a store. Give the path of a file."
+        )
+    database = SqliteDatabase(Path(store).expanduser().absolute())
+    try:
+        migrate(database, migrations())
+    except StoreError:
+        database.close()
+        raise
+    return database

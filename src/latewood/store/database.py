@@ -1,0 +1,54 @@
+"""What the queries need of a database. They are plain SQL with `?` marks that SQLite and PostgreSQL share."""
+
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol, TypeVar
+
+T = TypeVar("T")
+
+
+class Rows(Protocol):
+    @property
+    def rowcount(self) -> int: ...
+    def fetchone(self) -> Any: ...
+    def fetchall(self) -> list[Any]: ...
+
+
+class Sql(Protocol):
+    """One open transaction."""
+
+    def execute(self, query: str, values: Sequence[Any] = ..., /) -> Rows: ...
+    def executemany(self, query: str, rows: Iterable[Sequence[Any]], /) -> object: ...
+
+
+class Database(Protocol):
+    """A store that is safe across threads and processes. Its failures are `StoreError`s."""
+
+    @property
+    def location(self) -> str:
+        """Where it is, for people to read."""
+
+    def read(self) -> AbstractContextManager[Sql]:
+        """A transaction that sees one snapshot."""
+
+    def write(self, *, durable: bool = True) -> AbstractContextManager[Sql]:
+        """All or nothing. Work that a job would do again need not be `durable` against a power cut."""
+
+    def scrub(self) -> None:
+        """Take deleted text out of the files themselves."""
+
+    def close(self) -> None: ...
+
+
+def marks(values: Sequence[object]) -> str:
+    return ", ".join("?" * len(values))
+
+
+def batches(values: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
+    """Slices that fit in one IN list."""
+    return (values[start : start + size] for start in range(0, len(values), size))
+
+
+def random_key() -> int:
+    return secrets.randbits(62)

@@ -1,0 +1,141 @@
+"""The durable job queue.
+
+A job names work by (user, kind, key), so queueing it twice is queueing it once. A worker leases the user,
+not the job: one user's jobs run one at a time and in turn, while other users' run beside them.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from latewood.store.database import Sql, marks, random_key
+from latewood.times import NEVER, SECOND
+
+LEASE = 10 * SECOND
+MAX_ATTEMPTS = 5
+_LONGEST_WAIT = 600 * SECOND
+_IS_JOB = "user_key = ? AND kind = ? AND key = ? AND version = ?"
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    user_key: int
+    kind: str
+    key: str
+    version: int
+    attempts: int
+    lease: int
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """Which jobs are meant. With `failed_before`, those that last failed before then skip their back-off."""
+
+    kinds: Sequence[str]
+    due: int
+    user_key: int | None = None
+    failed_before: int | None = None
+
+    def scope(self) -> tuple[str, list[object]]:
+        user = [] if self.user_key is None else [self.user_key]
+        condition = f"kind IN ({marks(self.kinds) or 'NULL'}) AND due <= ?" + " AND user_key = ?" * len(user)
+        return condition, [*self.kinds, self.due, *user]
+
+    def ready(self, now: int) -> tuple[str, list[object]]:
+        condition, values = self.scope()
+        if self.failed_before is None:
+            return f"{condition} AND retry_at <= ?", [*values, now]
+        return f"{condition} AND retry_at < ? AND failed_at < ?", [*values, NEVER, self.failed_before]
+
+
+def enqueue(sql: Sql, user_key: int, work: Iterable[tuple[str, str, int]], now: int) -> None:
+    """Queue each (kind, key, due), in that order.
+
+    Each takes its turn a second after the one before, so a large import does not hold up another user's chat.
+    """
+    sql.executemany(
+        "INSERT INTO jobs (user_key, kind, key, version, due, turn) VALUES (?, ?, ?, ?, ?, ?) "
+        "ON CONFLICT (user_key, kind, key) DO UPDATE SET version = excluded.version, due = excluded.due, "
+        "retry_at = CASE WHEN jobs.retry_at = ? THEN 0 ELSE jobs.retry_at END",
+        [
+            (user_key, kind, key, random_key(), due, max(now, due) + place * SECOND, NEVER)
+            for place, (kind, key, due) in enumerate(work)
+        ],
+    )
+
+
+def any_ready(sql: Sql, wanted: Wanted, now: int) -> bool:
+    condition, values = wanted.ready(now)
+    return bool(sql.execute(f"SELECT 1 FROM jobs WHERE {condition} LIMIT 1", values).fetchone())
+
+
+def claim(sql: Sql, wanted: Wanted, now: int) -> Job | None:
+    condition, values = wanted.ready(now)
+    row = sql.execute(
+        f"SELECT user_key, kind, key, version, attempts FROM jobs WHERE {condition} "
+        "AND (SELECT leased_until FROM users WHERE users.key = user_key) < ? ORDER BY turn LIMIT 1",
+        [*values, now],
+    ).fetchone()
+    if not row:
+        return None
+    job = Job(*row[:5], lease=random_key())  # type: ignore[misc]
+    taken = sql.execute(
+        "UPDATE users SET lease = ?, leased_until = ? WHERE key = ? AND leased_until < ?",
+        (job.lease, now + LEASE, job.user_key, now),
+    )
+    return job if taken.rowcount else None
+
+
+def hold(sql: Sql, job: Job, until: int) -> None:
+    """Extend the lease, or with 0 give it up."""
+    sql.execute(
+        "UPDATE users SET leased_until = ?, lease = ? WHERE key = ? AND lease = ?",
+        (until, job.lease if until else None, job.user_key, job.lease),
+    )
+
+
+def finish(sql: Sql, job: Job) -> None:
+    """Remove the job. If it was queued again while it ran, it stays, with a clean record."""
+    name = (job.user_key, job.kind, job.key)
+    if not sql.execute(f"DELETE FROM jobs WHERE {_IS_JOB}", (*name, job.version)).rowcount:
+        sql.execute(
+            "UPDATE jobs SET attempts = 0, error = NULL WHERE user_key = ? AND kind = ? AND key = ?", name
+        )
+
+
+def fail(sql: Sql, job: Job, error: str, now: int) -> None:
+    """Back off, and after `MAX_ATTEMPTS` wait for `retry`."""
+    retry_at = NEVER if job.attempts + 1 >= MAX_ATTEMPTS else now + _back_off(job)
+    sql.execute(
+        f"UPDATE jobs SET attempts = attempts + 1, error = ?, failed_at = ?, retry_at = ? WHERE {_IS_JOB}",
+        (error, now, retry_at, job.user_key, job.kind, job.key, job.version),
+    )
+
+
+def postpone(sql: Sql, job: Job, error: str, now: int) -> None:
+    """Back off all of the user's jobs of this kind, for as long as it takes: the fault is not theirs."""
+    sql.execute(
+        "UPDATE jobs SET attempts = attempts + 1, error = ?, failed_at = ?, retry_at = ? "
+        "WHERE user_key = ? AND kind = ? AND retry_at < ?",
+        (error, now, now + _back_off(job), job.user_key, job.kind, NEVER),
+    )
+
+
+def _back_off(job: Job) -> int:
+    return min(_LONGEST_WAIT, SECOND << min(20, 2 * job.attempts))
+
+
+def retry(sql: Sql, wanted: Wanted) -> None:
+    condition, values = wanted.scope()
+    sql.execute(
+        f"UPDATE jobs SET attempts = 0, retry_at = 0, error = NULL WHERE {condition} AND error IS NOT NULL",
+        values,
+    )
+
+
+def tally(sql: Sql, wanted: Wanted) -> tuple[int, dict[str, int]]:
+    """How many jobs wait, and how many stand failed for each reason."""
+    condition, values = wanted.scope()
+    counts = dict(
+        sql.execute(f"SELECT error, count(*) FROM jobs WHERE {condition} GROUP BY error", values).fetchall()
+    )
+    return counts.pop(None, 0), counts

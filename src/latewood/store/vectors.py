@@ -1,0 +1,42 @@
+"""The passages' vectors, one row a message."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from latewood.store.database import Sql, marks
+from latewood.store.users import Owner
+
+
+def missing(sql: Sql, user_key: int, seqs: Sequence[int]) -> list[tuple[int, str, str, bytes]]:
+    """The seq, role, content and passage records of those messages that have no vectors yet."""
+    return sql.execute(
+        f"SELECT seq, role, content, passages FROM messages m WHERE user_key = ? AND seq IN ({marks(seqs)}) "
+        "AND NOT EXISTS (SELECT 1 FROM vectors v WHERE v.user_key = m.user_key AND v.seq = m.seq) ORDER BY seq",
+        (user_key, *seqs),
+    ).fetchall()
+
+
+def insert(sql: Sql, owner: Owner, rows: Iterable[tuple[int, int, bytes]]) -> None:
+    """Store (seq, passages, data), except for messages that were erased in the meantime."""
+    sql.executemany(
+        "INSERT INTO vectors (user_key, seq, revision, passages, data) "
+        "SELECT user_key, seq, ?, ?, ? FROM messages WHERE user_key = ? AND seq = ? ON CONFLICT DO NOTHING",
+        [(owner.revision, passages, data, owner.key, seq) for seq, passages, data in rows],
+    )
+
+
+def newer(sql: Sql, user_key: int, after: tuple[int, int], limit: int) -> list[Any]:
+    """(revision, seq, passages, data) in the order of writing."""
+    return sql.execute(
+        "SELECT revision, seq, passages, data FROM vectors WHERE user_key = ? AND (revision, seq) > (?, ?) "
+        "ORDER BY revision, seq LIMIT ?",
+        (user_key, *after, limit),
+    ).fetchall()
+
+
+def count(sql: Sql, user_key: int) -> int:
+    return int(sql.execute("SELECT count(*) FROM vectors WHERE user_key = ?", (user_key,)).fetchone()[0])
+
+
+def clear(sql: Sql, user_key: int) -> None:
+    sql.execute("DELETE FROM vectors WHERE user_key = ?", (user_key,))
