@@ -87,7 +87,7 @@ def _read_message(message: object, shared: Draft) -> Draft | None:
     name, id_, session, at = (message.get(key) for key in ("name", "id", "session", "at"))
     metadata, importance = read_metadata(message.get("metadata")), _read_importance(message.get("importance"))
     if shared.metadata:
-        metadata = read_metadata({**shared.metadata, **metadata}) if metadata else shared.metadata
+        metadata = read_metadata({**shared.metadata, **metadata}) if metadata else dict(shared.metadata)
     return Draft(
         role=role,
         content=content,
@@ -117,9 +117,7 @@ def _read_part(part: object) -> str:
     if isinstance(part, Mapping):
         part = part.get("text") or "" if part.get("type", "text") in _TEXT_PARTS else ""
     if not isinstance(part, str):
-        raise InputError(
-            f"a part of content is a dict with a 'type' and its text, not {type(part).__name__}."
-        )
+        raise InputError(f"a part of content is a dict with a 'type' and its text, not {type(part).__name__}.")
     return part
 
 
@@ -182,9 +180,7 @@ def read_where(value: object) -> dict[str, Any] | None:
     where = read_metadata(value, "where")
     for key, wanted in (where or {}).items():
         if isinstance(wanted, dict) or key.startswith("$"):
-            raise InputError(
-                f"where matches by equality and has no operators. Give {key!r:.40} a plain value."
-            )
+            raise InputError(f"where matches by equality and has no operators. Give {key!r:.40} a plain value.")
     return where
 
 

@@ -58,9 +58,7 @@ class Memory:
         if self._embedding:
             handlers |= dict.fromkeys((schedule.EMBED, schedule.EMBED_REPLIES), self._embedding.run)
         embed_backlog = self._embedding.embed if self._embedding else None
-        self._recaller = Recaller(
-            self._database, self._vectorizer, embed_backlog, self._settings.cache_mb << 20
-        )
+        self._recaller = Recaller(self._database, self._vectorizer, embed_backlog, self._settings.cache_mb << 20)
         self._worker = Worker(self._database, handlers, stopping)
         self._shut_down = weakref.finalize(self, _shut_down, self._worker, self._database)
         if background:
@@ -170,9 +168,7 @@ class Memory:
         scope = Scope(read_ids(ids, "ids"), None if session is None else read_id(session, "session"))
         if not (owner := self._owner(user)):
             return iter(())
-        scope = replace(
-            scope, since=micros_in(first, owner.zone, -NEVER), until=micros_in(last, owner.zone, NEVER)
-        )
+        scope = replace(scope, since=micros_in(first, owner.zone, -NEVER), until=micros_in(last, owner.zone, NEVER))
         return self._pages(owner, scope)
 
     def forget(
@@ -267,9 +263,7 @@ def _vectorizer(embedder: EmbedderChoice) -> Vectorizer | None:
     if isinstance(embedder, str | os.PathLike):
         return Vectorizer(LocalEmbedder(embedder))
     if not isinstance(getattr(embedder, "name", None), str) or not hasattr(embedder, "embed"):
-        raise InputError(
-            "embedder must be a model's name or folder, an object with `name` and `embed`, or False."
-        )
+        raise InputError("embedder must be a model's name or folder, an object with `name` and `embed`, or False.")
     return Vectorizer(embedder)
 
 

@@ -24,7 +24,7 @@ def read_time(value: object, what: str) -> datetime:
             value = datetime.fromisoformat(value.strip())
         except ValueError:
             raise InputError(
-                f"{what} is not an ISO time: {value[:40]!r}. Write it like 2024-03-12T09:30:00+01:00."
+                f"{what} is not an ISO time: {value!r:.40}. Write it like 2024-03-12T09:30:00+01:00."
             ) from None
     if not isinstance(value, date):
         raise InputError(f"{what} must be a datetime or an ISO string, not {type(value).__name__}.")

@@ -189,9 +189,7 @@ def test_other_text_does_not_mention_time(text: str) -> None:
     assert not mentions_time(text)
 
 
-PIECES = sorted(
-    {piece for row in rows(ENGLISH + CHINESE.lstrip()) for piece in row[0].replace("，", " ").split()}
-)
+PIECES = sorted({piece for row in rows(ENGLISH + CHINESE.lstrip()) for piece in row[0].replace("，", " ").split()})
 PIECES += list("〇一两十半年月日号周天前后上下个到初底0139-/.")
 
 

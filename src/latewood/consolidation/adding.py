@@ -40,9 +40,7 @@ def add_messages(database: Database, user: str, drafts: Sequence[Draft], default
                 stored[message.id] = new[owner.last_seq + len(new) + 1] = message
             elif (stored[message.id].role, stored[message.id].content) != (message.role, message.content):
                 raise InputError(f"The id {message.id!r} belongs to another message. Give this one a new id.")
-        messages.insert(
-            sql, owner.key, [(seq, m, pack_passages(m.content, m.at.date())) for seq, m in new.items()]
-        )
+        messages.insert(sql, owner.key, [(seq, m, pack_passages(m.content, m.at.date())) for seq, m in new.items()])
         users.save(sql, replace(owner, last_seq=owner.last_seq + len(new)))
         work = [
             *schedule.for_blocks(schedule.EMBED, (seq for seq, m in new.items() if m.role == "user")),
@@ -55,9 +53,7 @@ def add_messages(database: Database, user: str, drafts: Sequence[Draft], default
 def _complete(sql: Sql, owner: Owner, drafts: Sequence[Draft], now: int) -> list[Message]:
     zone = owner.zone
     times = [localize(draft.at, zone) if draft.at else from_micros(now, zone) for draft in drafts]
-    sessions = _automatic_sessions(
-        sql, owner, [at for d, at in zip(drafts, times, strict=True) if not d.session]
-    )
+    sessions = _automatic_sessions(sql, owner, [at for d, at in zip(drafts, times, strict=True) if not d.session])
     return [
         Message(
             id=draft.id or secrets.token_hex(8),

@@ -56,9 +56,7 @@ class Embedding:
                 if problem := self._vectorizer.mismatch(owner.embedder):
                     raise ModelError(problem)
                 users.save(sql, replace(owner, embedder=self._vectorizer.name))
-                vectors.insert(
-                    sql, owner, [(s, len(p), p.tobytes()) for s, p in zip(texts, parts, strict=True)]
-                )
+                vectors.insert(sql, owner, [(s, len(p), p.tobytes()) for s, p in zip(texts, parts, strict=True)])
 
     def start_over(self, user_key: int) -> None:
         """Drop the user's vectors and queue them for this embedder."""

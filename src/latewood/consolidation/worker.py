@@ -31,9 +31,7 @@ class Interrupted(Exception):
 
 
 class Worker:
-    def __init__(
-        self, database: Database, handlers: Mapping[str, Handler], stopping: threading.Event
-    ) -> None:
+    def __init__(self, database: Database, handlers: Mapping[str, Handler], stopping: threading.Event) -> None:
         self._database = database
         self._handlers = handlers
         self._stopping = stopping
@@ -60,9 +58,7 @@ class Worker:
         for job in list(self._running):
             self._hold(job, 0)
 
-    def drain(
-        self, due: int, user_key: int | None, *, retry: bool, progress: Progress | None
-    ) -> Consolidation:
+    def drain(self, due: int, user_key: int | None, *, retry: bool, progress: Progress | None) -> Consolidation:
         """Try each job that is due, and wait for those that another worker holds."""
         wanted = self.wanted(due, user_key, failed_before=now_micros())
         if retry:

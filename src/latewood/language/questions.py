@@ -6,7 +6,8 @@ CUES = {
     name: re.compile(pattern, re.IGNORECASE)
     for name, pattern in {
         "when": r"^\W*when\b|\bwhen (?:did|do|does|is|was|were|will|are)\b|\bhow long\b|\b(?:what|which) "
-        r"(?:day|date|time|week|month|year)\b|\bhow many (?:days|weeks|months|years)\b|什么时候|何时|哪一?[天年]|几[月号点]|多久",
+        r"(?:day|date|time|week|month|year)\b|\bhow many (?:days|weeks|months|years)\b"
+        r"|什么时候|何时|哪一?[天年]|几[月号点]|多久",
         "amount": r"\bhow (?:many|much|old|often|far)\b|多少|几[个次岁]",
         "name": r"\b(?:who|where|which|named?|called|title)\b|谁|哪|名字|叫什么",
         "several": r"\b(?:what|which) (?:\w+ ){0,3}\w+[^\W s]s (?:do|does|did|has|have|are|were)\b|\b(?:what|who) "

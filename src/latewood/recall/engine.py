@@ -31,6 +31,15 @@ from latewood.times import NEVER, from_micros, localize, now_micros
 
 NOTHING = Recollection("", "", 0, (), Plan())
 _SMALL_BACKLOG = 32  # messages that a recall will embed before it searches
+_TIES = (
+    "words_in_window",
+    "words_carried",
+    "said_on_date",
+    "speaks_of_date",
+    "named_speaker",
+    "assistant_asked_for",
+    "cosine",
+)
 _LINE_TOKENS = 6  # what a line costs beyond its words
 
 
@@ -74,17 +83,13 @@ class Recaller:
         )
         question = search.question
         plan = Plan(tuple(question.people), tuple(format_span(d.start, d.end) for d in question.dates))
-        return Recollection(
-            text, wrap(text), tokens, tuple(sorted(items, key=lambda item: -item.score)), plan
-        )
+        return Recollection(text, wrap(text), tokens, tuple(sorted(items, key=lambda item: -item.score)), plan)
 
     def search(self, request: Request) -> Search | None:
         if not request.chat[-1].strip() or not (loaded := self._load(request.user)):
             return None
         owner, index = loaded
-        today = (
-            localize(request.at, owner.zone) if request.at else from_micros(now_micros(), owner.zone)
-        ).date()
+        today = (localize(request.at, owner.zone) if request.at else from_micros(now_micros(), owner.zone)).date()
         with index.lock:
             speakers, backlog = dict(index.speakers), len(index.unembedded)
         question = read_question(request.chat, speakers, owner.name, today)
@@ -113,9 +118,7 @@ class Recaller:
         worth = scores - np.log(search.pool.columns["tokens"] + np.float32(_LINE_TOKENS))
         slots = np.flatnonzero(_bears(search))
         slots = slots[best(worth[slots], 16 + request.budget // _LINE_TOKENS)]
-        return pack(
-            self._lines(search, slots.tolist()), request.budget, request.count, search.question.terms.keys()
-        )
+        return pack(self._lines(search, slots.tolist()), request.budget, request.count, search.question.terms.keys())
 
     def _load(self, user: str) -> tuple[Owner, Index] | None:
         with self._database.read() as sql:
@@ -142,9 +145,7 @@ class Recaller:
         """The text comes from the store, a few messages at a time, so nothing erased since can show."""
         columns = search.pool.columns
         for some in batches(slots, 24):
-            seqs, starts, stops, traits = (
-                columns[name][some].tolist() for name in ("seq", "start", "stop", "traits")
-            )
+            seqs, starts, stops, traits = (columns[name][some].tolist() for name in ("seq", "start", "stop", "traits"))
             with self._database.read() as sql:
                 found = messages.by_seq(sql, search.owner.key, seqs)
             for slot, seq, start, stop, trait in zip(some, seqs, starts, stops, traits, strict=True):
@@ -171,9 +172,7 @@ def _allowed(index: Index, scope: Scope, request: Request) -> Array | None:
     if scope.where:
         masks.append(index.tagged(scope.where))
     if request.live:
-        masks.append(
-            ~np.isin(index.rows["digest"], np.array([digest(turn) for turn in request.chat], np.uint32))
-        )
+        masks.append(~np.isin(index.rows["digest"], np.array([digest(turn) for turn in request.chat], np.uint32)))
     return np.logical_and.reduce(masks) if masks else None
 
 
@@ -189,4 +188,4 @@ def _bears(search: Search) -> Array:
         "cosine",
     ):
         bears |= np.asarray(search.signals.get(name, 0)) > 0
-    return bears | np.asarray(search.signals["assistant_asked_for"], bool)
+    return bears

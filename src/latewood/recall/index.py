@@ -47,9 +47,7 @@ class Index:
 
     @property
     def nbytes(self) -> int:
-        arrays = (
-            self.rows.nbytes + self.words.nbytes + self.tags.nbytes + (self.space.nbytes if self.space else 0)
-        )
+        arrays = self.rows.nbytes + self.words.nbytes + self.tags.nbytes + (self.space.nbytes if self.space else 0)
         return 20_000 + arrays + 120 * len(self._sessions) + 60 * len(self.unembedded)
 
     def catch_up(self, sql: Sql, owner: Owner, *, with_vectors: bool) -> None:
@@ -75,12 +73,10 @@ class Index:
     def tagged(self, where: Mapping[str, Any]) -> Array:
         """A mask of the rows whose metadata seems to match. Hashes can collide, so check what is fetched."""
         wanted = _tag_ids(where)
-        return np.bincount(self.tags.find(wanted).row, minlength=self.rows.size) == len(wanted)
+        return np.asarray(np.bincount(self.tags.find(wanted).row, minlength=self.rows.size) == len(wanted))
 
     def _add_messages(self, page: Sequence[Any], with_vectors: bool) -> None:
-        seqs, sessions, roles, names, times, offsets, metadata, importance, passages, terms = zip(
-            *page, strict=True
-        )
+        seqs, sessions, roles, names, times, offsets, metadata, importance, passages, terms = zip(*page, strict=True)
         records = np.frombuffer(b"".join(passages), _RECORD)
         sizes = np.array([len(packed) for packed in passages]) // RECORD.size
         first, count = self.rows.size, len(records)

@@ -44,12 +44,7 @@ def pack(lines: Iterable[Line], budget: int, count: Counter, asked: Set[int]) ->
         seen.add((day, text))
         heading = 0 if day in days else count(_heading(day)) + 1
         cost = heading + count(text) + 1
-        if (
-            cost > room
-            and not taken
-            and not misses
-            and (short := _shorten(line, room - heading - 1, count, asked))
-        ):
+        if cost > room and not taken and not misses and (short := _shorten(line, room - heading - 1, count, asked)):
             line, cost = short, heading + count(short.text) + 1
         if cost <= room:
             taken.append(line)
@@ -82,9 +77,7 @@ def _shorten(line: Line, room: int, count: Counter, asked: Set[int]) -> Line | N
 
 def _render(lines: Sequence[Line]) -> str:
     written = []
-    for day, of_day in groupby(
-        sorted(lines, key=lambda line: (line.at, line.place)), lambda line: line.at.date()
-    ):
+    for day, of_day in groupby(sorted(lines, key=lambda line: (line.at, line.place)), lambda line: line.at.date()):
         written += [_heading(day), *(line.text for line in of_day)]
     return "\n".join(written)
 

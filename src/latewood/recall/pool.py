@@ -68,9 +68,7 @@ def gather(index: Index, question: Question, vector: Array | None, allowed: Arra
     asked[hits.term, slots[hits.row]] = hits.asked
     columns = index.rows.take(rows)
     turns, sessions = (Runs.at(columns[name][1:] != columns[name][:-1]) for name in ("seq", "session"))
-    return Pool(
-        rows, columns, turns, sessions, idf, counts[:, 1:], asked[:, 1:], max(1, index.total_terms / total)
-    )
+    return Pool(rows, columns, turns, sessions, idf, counts[:, 1:], asked[:, 1:], max(1, index.total_terms / total))
 
 
 def _seeds(

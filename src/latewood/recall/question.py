@@ -60,12 +60,7 @@ def _is_alike(word: str, name: str) -> bool:
     folded = word.casefold()
     if folded == name:
         return word[0].isupper() or folded not in STOP_WORDS
-    if (
-        not word[0].isupper()
-        or folded[0] != name[0]
-        or min(len(folded), len(name)) < 3
-        or folded in STOP_WORDS
-    ):
+    if not word[0].isupper() or folded[0] != name[0] or min(len(folded), len(name)) < 3 or folded in STOP_WORDS:
         return False
     return name.startswith(folded) or (len(name) > 4 and SequenceMatcher(None, folded, name).ratio() > 0.82)
 

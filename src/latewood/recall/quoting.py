@@ -14,16 +14,10 @@ def speaker(message: Message, owner_name: str | None) -> str:
     if message.role == "assistant" and not message.name:
         return "Assistant"
     name = one_line(message.name or owner_name or "User").replace(":", " ").replace("：", " ").strip()
-    return (
-        f"{name} ({message.role})"
-        if name.casefold() in {"assistant", "system", "user"} - {message.role}
-        else name
-    )
+    return f"{name} ({message.role})" if name.casefold() in {"assistant", "system", "user"} - {message.role} else name
 
 
-def quote(
-    message: Message, start: int, stop: int, asked: Set[int], names: Set[str], *, timed: bool
-) -> list[str]:
+def quote(message: Message, start: int, stop: int, asked: Set[int], names: Set[str], *, timed: bool) -> list[str]:
     """The passage's sentences. A courtesy stays if it holds one of the `asked` terms, or is all there is."""
     text = message.content[start:stop]
     parts = [text[begin:end] for begin, end in sentence_spans(text)]

@@ -37,6 +37,4 @@ def as_matrix(signals: Signals, names: list[str], size: int) -> Array:
 
 @cache
 def default_ranker() -> Ranker:
-    return Ranker(
-        json.loads((resources.files("latewood.recall") / "weights.json").read_text(encoding="utf-8"))
-    )
+    return Ranker(json.loads((resources.files("latewood.recall") / "weights.json").read_text(encoding="utf-8")))

@@ -32,13 +32,7 @@ class Request:
 
 
 def read_chat(query: object) -> list[str]:
-    chat = (
-        [strip_blocks(storable(query))]
-        if isinstance(query, str)
-        else [d.content for d in read_messages(query)]
-    )
+    chat = [strip_blocks(storable(query))] if isinstance(query, str) else [d.content for d in read_messages(query)]
     if chat and len(chat[-1]) > MAX_QUERY_CHARACTERS:
-        raise InputError(
-            f"The query is over the limit of {MAX_QUERY_CHARACTERS:,} characters. Ask with a part of it."
-        )
+        raise InputError(f"The query is over the limit of {MAX_QUERY_CHARACTERS:,} characters. Ask with a part of it.")
     return chat or [""]

@@ -17,9 +17,7 @@ _CARRY[-1] = 0
 
 
 def measure(pool: Pool, question: Question, space: Space | None, vector: Array | None) -> Signals:
-    signals = (
-        _by_words(pool) | _by_time(pool, question) | _by_speaker(pool, question) | _by_form(pool, question)
-    )
+    signals = _by_words(pool) | _by_time(pool, question) | _by_speaker(pool, question) | _by_form(pool, question)
     if space and vector is not None:
         signals |= _by_meaning(pool, space, vector)
     return signals | {f"asks_{cue}": float(cue in question.cues) for cue in CUES}
@@ -51,9 +49,7 @@ def _by_words(pool: Pool) -> Signals:
             pool, _sum(pool.counts, sessions.starts), session_lengths / session_lengths.mean().clip(1e-6)
         )[sessions.of],
         "words_asked": _relative(pool.idf @ pool.asked),
-        "words_asked_before": _shift(pool, _relative(pool.idf @ (_sum(pool.asked, turns.starts) > 0)), 1)[
-            turns.of
-        ],
+        "words_asked_before": _shift(pool, _relative(pool.idf @ (_sum(pool.asked, turns.starts) > 0)), 1)[turns.of],
         "words_carried": _relative(share @ _carried(pool, in_turn))[turns.of],
     }
 
@@ -66,7 +62,7 @@ def _carried(pool: Pool, in_turn: Array) -> Array:
     """How fresh each term is at each turn. A topic is named once and then spoken of without its name."""
     clock = np.arange(in_turn.shape[1]) + len(_CARRY) * (1 + pool.sessions.of[pool.turns.starts])
     last_said = np.maximum.accumulate(clock * (in_turn > 0), axis=1)
-    return _CARRY.take(clock - last_said, mode="clip")
+    return np.asarray(_CARRY.take(clock - last_said, mode="clip"))
 
 
 def _by_meaning(pool: Pool, space: Space, vector: Array) -> Signals:
@@ -142,9 +138,7 @@ def _shift(pool: Pool, by_turn: Array, turns: int) -> Array:
     """For each turn, the value of the one so many turns before it in its session, or 0."""
     session = pool.sessions.of[pool.turns.starts]
     shifted = np.zeros_like(by_turn)
-    to, source = (
-        (slice(turns, None), slice(None, -turns)) if turns > 0 else (slice(None, turns), slice(-turns, None))
-    )
+    to, source = (slice(turns, None), slice(None, -turns)) if turns > 0 else (slice(None, turns), slice(-turns, None))
     shifted[..., to] = by_turn[..., source] * (session[to] == session[source])
     return shifted
 

@@ -16,13 +16,9 @@ def open_database(store: str | os.PathLike[str] | None) -> Database:
     if store is None:
         store = user_data_path("latewood", appauthor=False) / "memory.db"
     if not isinstance(store, str | os.PathLike) or str(store) in ("", ":memory:") or "\0" in str(store):
-        raise InputError(
-            f"store must be the path of a file, not {store!r}. For a trial, use a temporary folder."
-        )
+        raise InputError(f"store must be the path of a file, not {store!r}. For a trial, use a temporary folder.")
     if "://" in str(store):
-        raise InputError(
-            f"A {str(store).partition('://')[0]}:// URL is not a store. Give the path of a file."
-        )
+        raise InputError(f"A {str(store).partition('://')[0]}:// URL is not a store. Give the path of a file.")
     database = SqliteDatabase(Path(store).expanduser().absolute())
     try:
         migrate(database, migrations())

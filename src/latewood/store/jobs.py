@@ -97,9 +97,7 @@ def finish(sql: Sql, job: Job) -> None:
     """Remove the job. If it was queued again while it ran, it stays, with a clean record."""
     name = (job.user_key, job.kind, job.key)
     if not sql.execute(f"DELETE FROM jobs WHERE {_IS_JOB}", (*name, job.version)).rowcount:
-        sql.execute(
-            "UPDATE jobs SET attempts = 0, error = NULL WHERE user_key = ? AND kind = ? AND key = ?", name
-        )
+        sql.execute("UPDATE jobs SET attempts = 0, error = NULL WHERE user_key = ? AND kind = ? AND key = ?", name)
 
 
 def fail(sql: Sql, job: Job, error: str, now: int) -> None:
@@ -135,7 +133,5 @@ def retry(sql: Sql, wanted: Wanted) -> None:
 def tally(sql: Sql, wanted: Wanted) -> tuple[int, dict[str, int]]:
     """How many jobs wait, and how many stand failed for each reason."""
     condition, values = wanted.scope()
-    counts = dict(
-        sql.execute(f"SELECT error, count(*) FROM jobs WHERE {condition} GROUP BY error", values).fetchall()
-    )
+    counts = dict(sql.execute(f"SELECT error, count(*) FROM jobs WHERE {condition} GROUP BY error", values).fetchall())
     return counts.pop(None, 0), counts

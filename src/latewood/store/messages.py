@@ -38,9 +38,7 @@ class Scope:
 def metadata_pairs(metadata: Mapping[str, Any]) -> set[str]:
     """Each key with its value, spelt so that 1 equals 1.0 and differs from true."""
     return {
-        json.dumps(
-            [key, int(value) if isinstance(value, float) and value.is_integer() else value], sort_keys=True
-        )
+        json.dumps([key, int(value) if isinstance(value, float) and value.is_integer() else value], sort_keys=True)
         for key, value in metadata.items()
     }
 
@@ -63,15 +61,11 @@ def insert(sql: Sql, user_key: int, entries: Iterable[tuple[int, Message, Packed
         )
         for seq, m, packed in entries
     )
-    sql.executemany(
-        f"INSERT INTO messages (user_key, {_COLUMNS}, passages, terms) VALUES ({marks(range(13))})", rows
-    )
+    sql.executemany(f"INSERT INTO messages (user_key, {_COLUMNS}, passages, terms) VALUES ({marks(range(13))})", rows)
 
 
 def _select(sql: Sql, user_key: int, condition: str, values: Sequence[object]) -> dict[int, Message]:
-    rows = sql.execute(
-        f"SELECT {_COLUMNS} FROM messages WHERE user_key = ? AND {condition}", (user_key, *values)
-    )
+    rows = sql.execute(f"SELECT {_COLUMNS} FROM messages WHERE user_key = ? AND {condition}", (user_key, *values))
     return {
         seq: Message(
             id_,
@@ -88,22 +82,20 @@ def _select(sql: Sql, user_key: int, condition: str, values: Sequence[object]) -
 
 
 def by_seq(sql: Sql, user_key: int, seqs: Sequence[int]) -> dict[int, Message]:
-    found = {}
+    found: dict[int, Message] = {}
     for some in batches(seqs):
         found |= _select(sql, user_key, f"seq IN ({marks(some)})", some)
     return found
 
 
 def by_id(sql: Sql, user_key: int, ids: Sequence[str]) -> dict[int, Message]:
-    found = {}
+    found: dict[int, Message] = {}
     for some in batches(ids):
         found |= _select(sql, user_key, f"id IN ({marks(some)})", some)
     return found
 
 
-def page(
-    sql: Sql, user_key: int, scope: Scope, after: Position | None
-) -> tuple[dict[int, Message], Position | None]:
+def page(sql: Sql, user_key: int, scope: Scope, after: Position | None) -> tuple[dict[int, Message], Position | None]:
     """Some messages in time order, and where the next page starts if there is one."""
     if scope.ids is not None:
         found = dict(sorted(by_id(sql, user_key, scope.ids).items(), key=lambda item: (item[1].at, item[0])))

@@ -112,9 +112,7 @@ class SqliteDatabase:
         if self._closed:
             raise StoreError("This Memory is closed. Open a new one.")
         if self._pid != os.getpid():
-            raise StoreError(
-                "SQLite connections do not survive a fork. Open the Memory in the child process."
-            )
+            raise StoreError("SQLite connections do not survive a fork. Open the Memory in the child process.")
         try:
             try:
                 connection = self._idle.pop()

@@ -50,9 +50,7 @@ _RULES = (
         meanings.month_and_day,
         recurs=True,
     ),
-    Rule(
-        {"月"}, pattern(rf"{_MONTH}(?:份|(?=一[起直定])|(?!{_NUMERAL}))"), meanings.whole_month, recurs=True
-    ),
+    Rule({"月"}, pattern(rf"{_MONTH}(?:份|(?=一[起直定])|(?!{_NUMERAL}))"), meanings.whole_month, recurs=True),
     Rule({"年"}, pattern(rf"{_YEAR}(?![前后後]|以?[来來]的?[历歷]史|的?[历歷]史)"), meanings.whole_year),
     Rule(set(meanings.SEASONS), pattern(rf"(?=[^春夏秋冬]){_YEAR}的?{_SEASON}"), meanings.season),
     Rule(set(meanings.SEASONS), pattern(rf"{_WHICH}(?<=[个個]){_SEASON}"), meanings.this_season),

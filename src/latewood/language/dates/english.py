@@ -99,9 +99,7 @@ _RULES = (
     _rule(_NAMES, rf"{_NAMED}{_DOT}{_OF_YEAR}", meanings.named),
     _rule(_NAMES, rf"{_WHICH} {_NAMED}(?: (?P<day>\d\d?){_TH}?\b{_NO_AMOUNT})?", meanings.last_or_next_named),
     _rule(MONTHS, rf"{_MONTH}(?!'s)", meanings.named, recurs=True, cue=_PREPOSITION),
-    _rule(
-        SEASONS, rf"(?P<season>{_any(SEASONS)})\b(?! of | boot)", meanings.named, recurs=True, cue=_SEASON_CUE
-    ),
+    _rule(SEASONS, rf"(?P<season>{_any(SEASONS)})\b(?! of | boot)", meanings.named, recurs=True, cue=_SEASON_CUE),
     _rule(_HOLIDAYS, _HOLIDAY, meanings.named, recurs=True, cue=_HOLIDAY_CUE),
     _rule(
         words("0st 0nd 0rd 0th 00st 00nd 00rd 00th"),
@@ -124,9 +122,7 @@ _RULES = (
     ),
     _rule(WEEKDAYS, rf"{_WEEKDAY}(?: of)? {_WHICH} week\b", meanings.weekday_of_week),
     _rule(WEEKDAYS, rf"{_WHICH} week,? (?:on )?(?=\w+day){_WEEKDAY}", meanings.weekday_of_week),
-    _rule(
-        ["weekend"], rf"(?:over|during|at|on|for) the weekend\b{_NOT_OWNED}", meanings.weekend, recurs=True
-    ),
+    _rule(["weekend"], rf"(?:over|during|at|on|for) the weekend\b{_NOT_OWNED}", meanings.weekend, recurs=True),
     _rule(
         _BIG_UNITS,
         rf"{_WHICH} (?P<unit>{_any(sorted(_BIG_UNITS))})\b(?! of\b)(?:'s\b)?",
@@ -180,8 +176,7 @@ _MODIFIERS = (
 _TRIGGERS = frozenset().union(*(rule.triggers for rule in _RULES))
 
 _LOOSE_TRIGGERS = {*_UNITS, *WEEKDAYS, *(f"{name}s" for name in WEEKDAYS)} | words(
-    "recently lately ago earlier soon noon midnight overnight clock back "
-    "minute minutes hour hours decade decades"
+    "recently lately ago earlier soon noon midnight overnight clock back minute minutes hour hours decade decades"
 )
 _LOOSE_TIME = pattern(
     r"\b(?:recently|lately|ago|earlier|soon|noon|midnight|overnight|o'clock|the other (?:day|night|week)"

@@ -62,9 +62,7 @@ def month_and_day(match: Match[str], today: date, direction: Direction) -> Span 
         return None
     month, first = MONTHS[_get(match, "month")], lexicon.ORDINALS.get(_get(match, "day")) or int(match["day"])
     last = max(first, int(match["until"] or 0))
-    return _in_year(
-        match, today, direction, lambda year: Span(date(year, month, first), date(year, month, last) + DAY)
-    )
+    return _in_year(match, today, direction, lambda year: Span(date(year, month, first), date(year, month, last) + DAY))
 
 
 def _builder(match: Match[str]) -> Callable[[int], Span]:
@@ -167,11 +165,7 @@ def window(match: Match[str], today: date, direction: Direction) -> Span | None:
     which, unit = _get(match, "which"), UNITS[_get(match, "unit")]
     if not match["count"] and (unit in ("day", "weekend") or not (match["the"] or match["this"])):
         return None
-    if (
-        not match["count"]
-        and which in ("last", "next")
-        and not preceded_by(_WITHIN, match.string, match.start())
-    ):
+    if not match["count"] and which in ("last", "next") and not preceded_by(_WITHIN, match.string, match.start()):
         return None
     if not match["the"] and preceded_by(_DETERMINER, match.string, match.start()):
         return None

@@ -20,8 +20,7 @@ MONTHS = _numbered(
     1,
 )
 WEEKDAYS = _numbered(
-    "monday/mon tuesday/tues/tue wednesday/weds/wed thursday/thurs/thur/thu "
-    "friday/fri saturday/sat sunday/sun",
+    "monday/mon tuesday/tues/tue wednesday/weds/wed thursday/thurs/thur/thu friday/fri saturday/sat sunday/sun",
     0,
 )
 SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
@@ -60,8 +59,7 @@ NEAR_DAYS |= {"yesterday": -1, "last night": -1, "tomorrow": 1, "tmrw": 1}
 
 FOUR_DIGITS = "0000"
 _FOLD = bytes(
-    ord(char.lower() if char in ascii_letters else "0" if char in digits else " ")
-    for char in map(chr, range(256))
+    ord(char.lower() if char in ascii_letters else "0" if char in digits else " ") for char in map(chr, range(256))
 )
 
 CLAUSE_BREAK = pattern(r"[.!?;,\n]|\b(?:and|but|because|so(?= (?:i|we|it)\b)|though|while)\b")
