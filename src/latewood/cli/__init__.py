@@ -1,0 +1,56 @@
+"""The `latewood` command. Its modules import the engine only inside a command, so that help is instant."""
+
+import os
+from collections.abc import Sequence
+
+import click
+
+from latewood.cli import demo, messages, recall, upkeep, users
+from latewood.cli.options import Options, shared_options
+from latewood.cli.terminal import complain, prepared_terminal
+from latewood.errors import LatewoodError
+
+
+@click.group(
+    commands=[*messages.COMMANDS, *recall.COMMANDS, *users.COMMANDS, *upkeep.COMMANDS, *demo.COMMANDS],
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@shared_options
+@click.version_option(package_name="latewood", message="latewood %(version)s")
+@click.pass_context
+def latewood(context: click.Context) -> None:
+    """Long-term memory for LLM assistants: dated, traceable, erasable, with no API key.
+
+    \b
+    Examples:
+      latewood demo
+      latewood add "I moved to Lisbon last week."
+      latewood recall "Where do I live?"
+    """
+    if context.invoked_subcommand is None:
+        click.echo(context.get_help())
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status. Whatever goes wrong becomes one line on stderr."""
+    with prepared_terminal():
+        try:
+            options = Options.from_environment(os.environ)
+            # On Windows click would otherwise expand * and ~ inside a message.
+            status = latewood.main(arguments, "latewood", standalone_mode=False, windows_expand_args=False, obj=options)
+        except click.UsageError as error:
+            complain(f"{error.format_message()} See `{error.ctx.command_path if error.ctx else 'latewood'} --help`.")
+            return 2
+        except (click.Abort, KeyboardInterrupt):
+            complain("Interrupted.")
+            return 130
+        except (LatewoodError, click.ClickException, OSError) as error:
+            complain(str(error))
+            return 1
+        except Exception as error:
+            if os.environ.get("LATEWOOD_DEBUG"):
+                raise
+            complain(f"Unexpected {type(error).__name__}: {error}. Set LATEWOOD_DEBUG=1 to see where.")
+            return 1
+    return int(status or 0)

@@ -1,0 +1,133 @@
+"""The demo: a fictional history in a temporary store, and what a few questions recall from it."""
+
+import tempfile
+import time
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from latewood.cli.options import Options, with_options
+from latewood.cli.terminal import plain, progress_bar, show_json_array
+from latewood.language.tokens import estimate_tokens
+from latewood.records import Recollection
+
+if TYPE_CHECKING:
+    from latewood.memory import Memory
+
+_ROLES = {">": "user", "<": "assistant"}
+_BUDGET = 110
+_RESOLVED_DATE = r"\[\d{4}[-.\d]*\]"
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    id: str
+    name: str
+    timezone: str
+    questions: list[dict[str, str]]
+    messages: list[dict[str, Any]]
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    user: str
+    question: str
+    at: str | None
+    milliseconds: float
+    recollection: Recollection
+
+
+def read_people() -> list[Person]:
+    people = tomllib.loads(files(__package__).joinpath("demo.toml").read_text(encoding="utf-8"))["people"]
+    return [Person(p["id"], p["name"], p["timezone"], p["questions"], list(_turns(p["history"]))) for p in people]
+
+
+def _turns(history: str) -> Iterator[dict[str, Any]]:
+    for session in history.strip().split("\n\n"):
+        start, *lines = session.splitlines()
+        for minutes, line in enumerate(lines):
+            at = datetime.fromisoformat(start) + timedelta(minutes=minutes)
+            yield {"role": _ROLES[line[0]], "content": line[2:], "at": at}
+
+
+@click.command()
+@with_options
+def demo(options: Options) -> None:
+    """Show recall on a fictional history, in a temporary store.
+
+    Your own store is never opened.
+
+    \b
+    Examples:
+      latewood demo
+      latewood demo --embedder none    # by words alone, with no download
+    """
+    people = read_people()
+    with (
+        tempfile.TemporaryDirectory(prefix="latewood-") as folder,
+        replace(options, store=str(Path(folder, "demo.db"))).open(create=True) as memory,
+    ):
+        for person in people:
+            memory.set_user(person.id, name=person.name, timezone=person.timezone)
+            memory.add(person.messages, user=person.id)
+        with progress_bar("Reading the history") as progress:
+            memory.consolidate(progress=progress)
+        answers = [answer for person in people for answer in _ask(memory, person)]
+        state = memory.status()
+    if options.json:
+        show_json_array(answers)
+    else:
+        _show(people, answers, "by words and meaning" if state.embedded else "by words alone")
+
+
+def _ask(memory: "Memory", person: Person) -> Iterator[Answer]:
+    # The first recall loads the user's index, which a running assistant has done long before.
+    memory.recall(person.questions[0]["text"], user=person.id)
+    for question in person.questions:
+        started = time.perf_counter()
+        found = memory.recall(question["text"], user=person.id, budget=_BUDGET, at=question.get("at"))
+        yield Answer(person.id, question["text"], question.get("at"), (time.perf_counter() - started) * 1000, found)
+
+
+def _show(people: list[Person], answers: list[Answer], method: str) -> None:
+    console = Console()
+    console.width = min(console.width, 110)
+    console.print(Text.assemble(("Latewood", "bold"), f" recalls two fictional histories {method}, with no LLM."))
+    for person in people:
+        tokens = sum(estimate_tokens(message["content"]) for message in person.messages)
+        span = f"{person.messages[0]['at']:%b} to {person.messages[-1]['at']:%b %Y}"
+        console.print()
+        console.rule(plain(f"{person.name}: {len(person.messages)} messages, {tokens:,} tokens, {span}"), style="dim")
+        for answer in answers:
+            if answer.user == person.id:
+                _show_answer(console, answer)
+    console.print(Text('\nNow your own:  latewood add "I moved to Lisbon last week."', "dim"))
+    console.print(Text('               latewood recall "Where do I live?"', "dim"))
+
+
+def _show_answer(console: Console, answer: Answer) -> None:
+    found = answer.recollection
+    as_of = f"  as of {answer.at}" if answer.at else ""
+    cost = f"  {found.tokens} tokens, {answer.milliseconds:.0f} ms"
+    console.print(Text.assemble("\n", (answer.question, "bold cyan"), (as_of, "yellow"), (cost, "dim")))
+    lines = Table.grid(padding=(0, 2))
+    lines.add_column(style="dim", no_wrap=True)
+    lines.add_column(overflow="fold")
+    for item in sorted(found.items, key=lambda item: item.at):
+        line = plain(item.text, "bold" if item is found.items[0] else "")
+        line.highlight_regex(_RESOLVED_DATE, "green")
+        lines.add_row(f"{item.at:%Y-%m-%d %a}", line)
+    console.print(Padding(lines if found.items else Text("Nothing recalled.", "dim"), (0, 0, 0, 2), expand=False))
+
+
+COMMANDS = (demo,)

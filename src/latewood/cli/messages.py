@@ -1,0 +1,161 @@
+"""Commands on the messages themselves: add, messages and forget."""
+
+import json
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any
+
+import click
+
+from latewood.cli.options import Options, pairs_option, with_options
+from latewood.cli.terminal import counted, interactive, read_stdin, say, show_json, show_json_array
+from latewood.errors import InputError
+from latewood.language.block import one_line
+from latewood.records import Message
+
+
+@click.command()
+@click.argument("text", nargs=-1)
+@click.option("--messages", "as_messages", is_flag=True, help="The input is JSON: one message, a list, or one a line.")
+@click.option("--role", type=click.Choice(["user", "assistant"]), help="Who says it; `user` if not given.")
+@click.option("--name", metavar="NAME", help="The speaker, in a chat of several people.")
+@click.option("--id", "id_", metavar="ID", help="Your id for the message. Adding it again changes nothing.")
+@click.option("--session", metavar="ID", help="The conversation; else 30 idle minutes start a new one.")
+@click.option("--at", metavar="TIME", help="When it was said, in ISO form; else now.")
+@pairs_option("--metadata", "Something to filter by later.")
+@click.option("--importance", type=float, metavar="0..1", help="How much it matters.")
+@with_options
+def add(
+    options: Options,
+    text: tuple[str, ...],
+    as_messages: bool,
+    role: str | None,
+    name: str | None,
+    id_: str | None,
+    at: str | None,
+    **shared: Any,
+) -> None:
+    """Remember TEXT, or else what is piped in.
+
+    \b
+    Examples:
+      latewood add "I moved to Lisbon last week."
+      latewood add --at 2024-03-12T09:30 --metadata topic=health "I'm allergic to peanuts."
+      latewood add --messages < chat.json
+    """
+    content = read_stdin("the text") if text in ((), ("-",)) else " ".join(text)
+    if not content.strip():
+        raise InputError("The text is empty. Give something to remember.")
+    turns = _read_turns(content) if as_messages else [content.strip()]
+    if id_ is not None and len(turns) > 1:
+        raise click.UsageError("--id names one message. Put an 'id' in each of them instead.")
+    fields = {key: value for key, value in (("role", role), ("name", name), ("id", id_)) if value is not None}
+    turns = [{"content": turn} if isinstance(turn, str) else turn for turn in turns]
+    turns = [fields | turn if isinstance(turn, dict) else turn for turn in turns]
+    with options.open(create=True) as memory:
+        stored = memory.add(turns, user=options.user, at=datetime.now(UTC).astimezone() if at is None else at, **shared)
+    if options.json:
+        show_json_array(stored)
+    elif len(stored) == 1:
+        say(f"Stored {stored[0].id}.")
+    elif stored:
+        say(f"Stored {counted(len(stored), 'message')}.")
+    else:
+        say("Stored nothing: system turns, tool turns, empty turns and erased messages are left out.")
+
+
+def _read_turns(text: str) -> list[Any]:
+    """The turns of one JSON value or of several in a row. A chat request's "messages" will do too."""
+    turns: list[Any] = []
+    decoder, position = json.JSONDecoder(), 0
+    while position < len(text):
+        if text[position].isspace():
+            position += 1
+            continue
+        try:
+            value, position = decoder.raw_decode(text, position)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"The input is not JSON ({error}). For plain text, leave out --messages.") from None
+        if isinstance(value, dict) and "content" not in value:
+            value = value.get("messages", value)
+        turns += value if isinstance(value, list) else [value]
+    return turns
+
+
+@click.command()
+@click.argument("ids", nargs=-1)
+@click.option("--session", metavar="ID", help="Only this conversation.")
+@click.option("--since", metavar="TIME", help="From this time on.")
+@click.option("--until", metavar="TIME", help="Before this time.")
+@with_options
+def messages(options: Options, ids: tuple[str, ...], **scope: Any) -> None:
+    """List the stored messages in time order, or only IDS.
+
+    \b
+    Examples:
+      latewood messages --since 2024-03-01 --until 2024-04-01
+      latewood messages --json > messages.json
+    """
+    with options.open() as memory:
+        found = memory.messages(user=options.user, ids=ids or None, **scope)
+        if options.json:
+            show_json_array(found)
+            return
+        session = None
+        for message in found:
+            if message.session != session:
+                session = message.session
+                click.secho(f"Session {one_line(session)}", bold=True)
+            _show(message)
+    if session is None:
+        click.echo(f"No messages for the user {options.user!r}.", err=True)
+
+
+def _show(message: Message) -> None:
+    speaker = f"{message.name} ({message.role})" if message.name else message.role
+    lead = click.style(f"{one_line(message.id)}  {message.at:%Y-%m-%d %H:%M}", dim=True)
+    click.echo(f"  {lead}  {one_line(speaker)}: {one_line(message.content)}")
+
+
+@click.command()
+@click.argument("ids", nargs=-1)
+@click.option("--session", metavar="ID", help="The messages of this conversation.")
+@pairs_option("--where", "The messages with this metadata.")
+@click.option("--everything", is_flag=True, help="The user, and all that is theirs.")
+@click.option("--dry-run", is_flag=True, help="Show what would go, and erase nothing.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@with_options
+def forget(options: Options, ids: tuple[str, ...], dry_run: bool, yes: bool, **scope: Any) -> None:
+    """Erase messages for good, with all that rests on them.
+
+    A message goes if it meets every condition. On a terminal, a scope without IDS is confirmed first.
+
+    \b
+    Examples:
+      latewood forget 3f9a1c0e5b7d2a64
+      latewood forget --where topic=health --dry-run
+      latewood forget --user ana --everything --yes
+    """
+    if scope["everything"] == bool(ids or scope["where"] or scope["session"] is not None):
+        raise click.UsageError("Say what to forget: either ids, --session or --where, or else --everything.")
+    with options.open() as memory:
+        erase = partial(memory.forget, user=options.user, ids=ids or None, **scope)
+        if not (ids or dry_run or yes) and interactive() and (doomed := erase(dry_run=True).messages):
+            question = f"Erase {counted(len(doomed), 'message')} of the user {options.user!r} for good?"
+            if not click.confirm(question, err=True):
+                raise click.ClickException("Nothing was erased.")
+        erasure = erase(dry_run=dry_run)
+        if options.json:
+            show_json(erasure)
+            return
+        say(f"{'Would erase' if dry_run else 'Erased'} {counted(len(erasure.messages), 'message')}.")
+        if dry_run:
+            for message in memory.messages(user=options.user, ids=erasure.messages):
+                _show(message)
+        if erasure.echoes:
+            say("These replies seem to repeat the text. They stay until you forget them too:")
+            for message in memory.messages(user=options.user, ids=erasure.echoes):
+                _show(message)
+
+
+COMMANDS = (add, messages, forget)

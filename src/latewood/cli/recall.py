@@ -1,0 +1,61 @@
+"""The command that asks the memory a question."""
+
+from typing import Any
+
+import click
+
+from latewood.cli.options import Options, pairs_option, with_options
+from latewood.cli.terminal import counted, read_stdin, say, show_json, show_table
+from latewood.records import Item, Recollection
+
+_SIGNALS_SHOWN = 4
+
+
+@click.command()
+@click.argument("question", nargs=-1)
+@click.option("--budget", type=int, default=512, show_default=True, metavar="TOKENS", help="The most to return.")
+@click.option("--at", metavar="TIME", help="Ask as of this time: nothing said later shows.")
+@click.option("--since", metavar="TIME", help="Only what was said from this time on.")
+@click.option("--until", metavar="TIME", help="Only what was said before this time.")
+@pairs_option("--where", "Only messages with this metadata.")
+@click.option("--explain", is_flag=True, help="Also show each line's score, signals and sources.")
+@click.option("--prompt", is_flag=True, help="Wrap the text in the block that goes into a model's prompt.")
+@with_options
+def recall(options: Options, question: tuple[str, ...], explain: bool, prompt: bool, **limits: Any) -> None:
+    """Print what answers QUESTION, dated and within a budget.
+
+    \b
+    Examples:
+      latewood recall "Where do I live?"
+      latewood recall "Where do I live?" --at 2024-01-01 --explain
+      latewood recall "What can't I eat?" --where topic=health --budget 100 --prompt
+    """
+    query = read_stdin("the question") if question in ((), ("-",)) else " ".join(question)
+    with options.open() as memory:
+        found = memory.recall(query, user=options.user, **limits)
+    if options.json:
+        show_json(found)
+    elif not found.text:
+        click.echo(f"Nothing recalled for the user {options.user!r}.", err=True)
+    else:
+        click.echo(found.prompt if prompt else found.text)
+        if explain:
+            _explain(found)
+
+
+def _explain(found: Recollection) -> None:
+    click.echo()
+    say(f"{counted(len(found.items), 'line')}, {counted(found.tokens, 'token')}.")
+    for label, named in (("People", found.plan.people), ("Dates", found.plan.dates)):
+        if named:
+            say(f"{label} in the question: {', '.join(named)}")
+    rows = ((f"{item.score:.2f}", item.text, _signals(item), " ".join(item.sources)) for item in found.items)
+    show_table(("Score", "Line", "Strongest signals", "Sources"), rows)
+
+
+def _signals(item: Item) -> str:
+    strongest = sorted(item.signals.items(), key=lambda signal: -abs(signal[1]))[:_SIGNALS_SHOWN]
+    return ", ".join(f"{name} {share:+.2f}" for name, share in strongest if share)
+
+
+COMMANDS = (recall,)
