@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from latewood import Memory
+from latewood import Memory, ModelError
 from latewood.cli import latewood, main
 from latewood.cli.demo import read_people
+from latewood.models.embedder import LocalEmbedder
 
 Result = namedtuple("Result", "status out err")
 
@@ -133,13 +134,28 @@ def test_bad_input_is_one_line_and_changes_nothing(run, command, stdin):
     assert contents(run) == ["kept"]
 
 
-def test_a_failed_job_fails_consolidate_and_shows_in_status(run, tmp_path):
-    (tmp_path / "empty").mkdir()
-    broken = ("--embedder", str(tmp_path / "empty"))
+def test_a_failed_job_fails_consolidate_and_shows_in_status(run, monkeypatch):
+    def fail(*arguments, **options):
+        raise ModelError("The model is out of reach.")
+
+    monkeypatch.delenv("LATEWOOD_EMBEDDER")
+    monkeypatch.setattr(LocalEmbedder, "embed", fail)
     run("add", "hello")
-    result = run("consolidate", *broken)
+    result = run("consolidate")
     assert result.status == 1 and result.err.count("\n") == 1
-    assert "Problem" in run("status", *broken).out
+    assert "out of reach" in run("status").out
+    assert "words alone" in run("demo").out
+
+
+def test_recall_points_to_consolidate_until_a_large_backlog_is_embedded(run, monkeypatch):
+    monkeypatch.delenv("LATEWOOD_EMBEDDER")
+    monkeypatch.setattr(LocalEmbedder, "embed", lambda self, texts, query: [[1.0, len(text)] for text in texts])
+    run("add", "--messages", stdin=json.dumps([f"tea number {n}" for n in range(40)]).encode())
+    assert "latewood consolidate" in run("recall", "tea").err
+    assert run("consolidate").status == 0
+    assert run("recall", "tea").err == ""
+    assert run("reindex").status == 0
+    assert json.loads(run("status", "--json").out)["embedded"] == 40
 
 
 def test_ctrl_c_ends_without_a_traceback(run, monkeypatch):

@@ -123,10 +123,12 @@ def _show_answer(console: Console, answer: Answer) -> None:
     lines = Table.grid(padding=(0, 2))
     lines.add_column(style="dim", no_wrap=True)
     lines.add_column(overflow="fold")
+    day = None
     for item in sorted(found.items, key=lambda item: item.at):
         line = plain(item.text, "bold" if item is found.items[0] else "")
         line.highlight_regex(_RESOLVED_DATE, "green")
-        lines.add_row(f"{item.at:%Y-%m-%d %a}", line)
+        lines.add_row("" if item.at.date() == day else f"{item.at:%Y-%m-%d %a}", line)
+        day = item.at.date()
     console.print(Padding(lines if found.items else Text("Nothing recalled.", "dim"), (0, 0, 0, 2), expand=False))
 
 

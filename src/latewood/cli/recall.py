@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from latewood.cli.options import Options, pairs_option, with_options
-from latewood.cli.terminal import counted, read_stdin, say, show_json, show_table
+from latewood.cli.terminal import complain, counted, read_stdin, say, show_json, show_table
 from latewood.records import Item, Recollection
 
 _SIGNALS_SHOWN = 4
@@ -33,6 +33,11 @@ def recall(options: Options, question: tuple[str, ...], explain: bool, prompt: b
     query = read_stdin("the question") if question in ((), ("-",)) else " ".join(question)
     with options.open() as memory:
         found = memory.recall(query, user=options.user, **limits)
+        state = memory.status(user=options.user)
+    # No background thread works between commands, so a large backlog would otherwise stay unnoticed.
+    if state.pending_jobs and state.embedded < state.messages and not state.problems:
+        waiting = counted(state.messages - state.embedded, "message")
+        complain(f"Until you run `latewood consolidate`, {waiting} can be found by words alone.")
     if options.json:
         show_json(found)
     elif not found.text:
