@@ -108,7 +108,7 @@ def convert(weights: Path, config: dict[str, Any], graph_file: Path, words_file:
     for index in range(config["num_hidden_layers"]):
         hidden = graph.layer(hidden, f"encoder.layer.{index}")
 
-    shape = [1, "tokens", positions.shape[1]]
+    shape: list[int | str] = [1, "tokens", positions.shape[1]]
     words, output = (helper.make_tensor_value_info(n, TensorProto.FLOAT, shape) for n in ("words", hidden))
     model = helper.make_model(
         helper.make_graph(graph.nodes, "bert", [words], [output], graph.constants),

@@ -179,13 +179,6 @@ def _allowed(index: Index, scope: Scope, request: Request) -> Array | None:
 def _bears(search: Search) -> Array:
     """The passages with any tie to the question, by word, date, speaker or meaning."""
     bears = np.zeros(len(search.pool.rows), bool)
-    for name in (
-        "words_in_window",
-        "words_carried",
-        "said_on_date",
-        "speaks_of_date",
-        "named_speaker",
-        "cosine",
-    ):
+    for name in _TIES:
         bears |= np.asarray(search.signals.get(name, 0)) > 0
     return bears

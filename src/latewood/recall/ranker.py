@@ -1,8 +1,10 @@
 """Turns signals into scores, by weights that benchmarks/fit.py fits."""
 
 import json
+from dataclasses import dataclass
 from functools import cache
 from importlib import resources
+from typing import Any
 
 import numpy as np
 
@@ -10,24 +12,48 @@ from latewood.recall.signals import Signals
 from latewood.recall.table import Array
 
 
+@dataclass(frozen=True)
 class Ranker:
-    """A weighted sum of the signals. A score is a log-probability, up to a constant."""
+    """A weighted sum of the signals, plus one small layer of ReLUs for how they bear on each other.
 
-    def __init__(self, weights: dict[str, float]) -> None:
-        self.names = list(weights)
-        self._weights = np.array(list(weights.values()), np.float32)
+    A score is a log-probability, up to a constant. Matrices have a row for each signal in `names`.
+    """
+
+    names: list[str]
+    direct: Array  # by signal
+    hidden: Array  # units by signals
+    bias: Array  # by unit
+    output: Array  # by unit
+
+    @staticmethod
+    def from_json(weights: dict[str, Any]) -> "Ranker":
+        """Each signal has its direct weight first, and then one for each unit."""
+        table = np.array(list(weights["signals"].values()), np.float32).T
+        bias, output = (np.array(weights[part], np.float32) for part in ("bias", "output"))
+        return Ranker(list(weights["signals"]), table[0].copy(), table[1:].copy(), bias, output)
 
     def score(self, matrix: Array) -> Array:
-        return np.asarray(self._weights @ matrix)
+        return np.asarray(self.direct @ matrix + self.output @ self._units(matrix))
 
     def explain(self, matrix: Array) -> list[dict[str, float]]:
-        """For each column, each signal's share of the score."""
-        shares = (matrix.T * self._weights).astype(float).round(3).tolist()
-        return [{name: share for name, share in zip(self.names, row, strict=True) if share} for row in shares]
+        """For each column, each signal's share of the score.
+
+        Once it is known which units fire, the network is a weighted sum, so the shares and `base` add up exactly.
+        """
+        firing = (self._units(matrix) > 0).T * self.output
+        shares = np.column_stack([(self.direct + firing @ self.hidden) * matrix.T, firing @ self.bias])
+        names = [*self.names, "base"]
+        rows = shares.astype(float).round(3).tolist()
+        return [{name: share for name, share in zip(names, row, strict=True) if share} for row in rows]
+
+    def _units(self, matrix: Array) -> Array:
+        units = self.hidden @ matrix
+        units += self.bias[:, None]
+        return np.asarray(np.maximum(units, 0, out=units))
 
 
 def as_matrix(signals: Signals, names: list[str], size: int) -> Array:
-    """A row for each name. A signal that was not measured is 0."""
+    """A signal that was not measured is 0."""
     matrix = np.zeros((len(names), size), np.float32)
     for row, name in enumerate(names):
         if name in signals:
@@ -37,4 +63,4 @@ def as_matrix(signals: Signals, names: list[str], size: int) -> Array:
 
 @cache
 def default_ranker() -> Ranker:
-    return Ranker(json.loads((resources.files("latewood.recall") / "weights.json").read_text(encoding="utf-8")))
+    return Ranker.from_json(json.loads((resources.files("latewood.recall") / "weights.json").read_bytes()))

@@ -11,6 +11,8 @@ from latewood.recall.table import Array
 
 Signals = dict[str, Array | float]
 
+BY_MEANING = ("meaning", "cosine", "meaning_before", "meaning_after", "meaning_in_session", "typical")
+
 _K1, _B = 1.2, 0.4
 _CARRY = 0.85 ** np.arange(64, dtype=np.float32)  # what is left of a topic after so many turns
 _CARRY[-1] = 0
