@@ -148,8 +148,9 @@ class Memory:
 
     def reindex(self, *, user: str | None = None, progress: Progress | None = None) -> Consolidation:
         """Make the vectors afresh with this Memory's embedder. Words find everything meanwhile."""
-        if not self._embedding:
+        if not self._embedding or not self._vectorizer:
             raise InputError("reindex needs an embedder, and this Memory was opened without one.")
+        self._vectorizer.passages(["ready"])  # An embedder that does not work must not cost the vectors there are.
         for owner in self._owners(user):
             self._embedding.start_over(owner.key)
         return self.consolidate(user=user, progress=progress)

@@ -5,7 +5,7 @@ import struct
 import zlib
 from datetime import date
 
-from latewood.language.dates import find_dates, mentions_time
+from latewood.language.dates import find_dates, may_hold_date, mentions_time
 from latewood.language.sentences import is_question, passage_spans, sentences
 from latewood.language.terms import term_ids
 
@@ -26,6 +26,10 @@ FIELDS = {
 RECORD = struct.Struct("<" + "".join(FIELDS.values()))
 TIMED, ENDS_ASKING, NUMBERED, OPINION, CODE = (1 << bit for bit in range(5))
 
+# A passage dense with date words costs thirty times a plain one, so only so many of a message's are read in full.
+# The later ones lose the days that they speak of as a signal. Their dates are still resolved when they are quoted.
+_MOST_DATED = 64
+
 _FIRST_PERSON = re.compile(r"\b(?:[Ii]|[Mm][ey]|[Mm]ine|[Ww]e|[Oo]ur)\b|我")
 _SECOND_PERSON = re.compile(r"\b[Yy]our?\b|[你您]")
 _NAME = re.compile(r" (?<=[a-z] )[A-Z][a-z]|[\"“《「]\w")
@@ -40,15 +44,19 @@ _CODE = re.compile(r"```|[;{}]\n|\w\(\w*\)|\n {4}")
 def pack_passages(content: str, today: date) -> tuple[bytes, bytes]:
     """A message's passage records, and their terms in order. A term's low bit marks it as part of a question."""
     records, packed = [], []
-    whole = digest(content)
+    whole, dated = digest(content), 0
     for start, stop, tokens in passage_spans(content):
         text = content[start:stop]
         parts = sentences(text) if "?" in text or not text.isascii() else [text]
         asks = [is_question(part) for part in parts]
         ids = [id_ << 1 | asked for part, asked in zip(parts, asks, strict=True) for id_ in term_ids(part)]
         packed += ids
-        timed = mentions_time(text)
-        event = min(find_dates(text, today), key=lambda d: d.end - d.start, default=None) if timed else None
+        if dated < _MOST_DATED:
+            dated += start > 0 and may_hold_date(text)  # Most messages are one passage, and skip the look.
+            timed = mentions_time(text)
+            event = min(find_dates(text, today), key=lambda d: d.end - d.start, default=None) if timed else None
+        else:
+            timed, event = may_hold_date(text), None
         traits = (
             TIMED * timed
             | ENDS_ASKING * any(asks[-1:])

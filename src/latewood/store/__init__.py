@@ -19,7 +19,11 @@ def open_database(store: str | os.PathLike[str] | None) -> Database:
         raise InputError(f"store must be the path of a file, not {store!r}. For a trial, use a temporary folder.")
     if "://" in str(store):
         raise InputError(f"A {str(store).partition('://')[0]}:// URL is not a store. Give the path of a file.")
-    database = SqliteDatabase(Path(store).expanduser().absolute())
+    try:
+        path = Path(store).expanduser().absolute()
+    except (RuntimeError, OSError) as error:
+        raise StoreError(f"Cannot tell where {store} is. Give its full path.") from error
+    database = SqliteDatabase(path)
     try:
         migrate(database, migrations())
     except StoreError:

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from latewood.errors import StoreError
@@ -24,6 +24,20 @@ _ADVICE = {
 }
 
 
+def _is_foreign(path: Path) -> bool:
+    """Read the mark on the file without opening it for use.
+
+    An ordinary connection would fold another program's log into its file, and takes a file of one byte for empty.
+    """
+    if not path.stat().st_size:
+        return False
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as connection:
+            return bool(connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID)
+    except sqlite3.Error:
+        return False  # No database, or one in the middle of a write. The ordinary connection tells which.
+
+
 class SqliteDatabase:
     def __init__(self, path: Path) -> None:
         self.location = str(path)
@@ -32,13 +46,15 @@ class SqliteDatabase:
         self._closed = False
         # SQLite's own wait polls with growing sleeps. Threads of one process can queue instead.
         self._writing = threading.Lock()
-        if path.is_dir():
-            raise StoreError(f"{path} is a folder. Name a file in it, such as {path / 'memory.db'}.")
         try:
+            if path.is_dir():
+                raise StoreError(f"{path} is a folder. Name a file in it, such as {path / 'memory.db'}.")
             path.parent.mkdir(parents=True, exist_ok=True)
             # Opening and closing an existing store would drop this process's POSIX locks on it.
             if not path.exists():
                 path.touch(mode=0o600)
+            if _is_foreign(path):
+                raise StoreError(f"{path} is another program's file, not a Latewood store. Choose another path.")
         except OSError as error:
             raise StoreError(f"Cannot create {path}: {error.strerror}. Choose a writable folder.") from error
         try:

@@ -8,7 +8,7 @@ from latewood.language.dates import chinese, english
 from latewood.language.dates.grammar import scan
 from latewood.language.dates.spans import DAY
 
-__all__ = ["DateMention", "annotate_dates", "find_dates", "format_span", "mentions_time"]
+__all__ = ["DateMention", "annotate_dates", "find_dates", "format_span", "may_hold_date", "mentions_time"]
 
 _WIDE = re.compile("[０-９／．－’]")
 _NARROW = str.maketrans("０１２３４５６７８９／．－’", "0123456789/.-'")
@@ -73,6 +73,12 @@ def mentions_time(text: str) -> bool:
     text = _narrow(text)
     loose = english.mentions_loose_time(text) or (not text.isascii() and chinese.LOOSE_TIME.search(text))
     return bool(loose or find_dates(text, _ANY_DAY))
+
+
+def may_hold_date(text: str) -> bool:
+    """A quick look that errs towards yes. If it says no, `find_dates` finds nothing."""
+    text = _narrow(text)
+    return bool(english.GRAMMAR.triggers_in(text) or (not text.isascii() and chinese.GRAMMAR.triggers_in(text)))
 
 
 def _narrow(text: str) -> str:
