@@ -59,7 +59,8 @@ def _explain(found: Recollection) -> None:
 
 
 def _signals(item: Item) -> str:
-    strongest = sorted(item.signals.items(), key=lambda signal: -abs(signal[1]))[:_SIGNALS_SHOWN]
+    shares = (signal for signal in item.signals.items() if signal[0] != "base")
+    strongest = sorted(shares, key=lambda signal: -abs(signal[1]))[:_SIGNALS_SHOWN]
     return ", ".join(f"{name} {share:+.2f}" for name, share in strongest if share)
 
 

@@ -76,7 +76,7 @@ class Recaller:
         matrix = as_matrix(search.signals, ranker.names, len(search.pool.rows))
         scores = ranker.score(matrix)
         lines, text, tokens = self.fill(request, search, scores)
-        explained = ranker.explain(matrix[:, [line.slot for line in lines]])
+        explained = ranker.explain(matrix, [line.slot for line in lines])
         items = (
             Item(line.id, line.kind, line.text, line.at, float(scores[line.slot]), signals, 1.0, line.sources)
             for line, signals in zip(lines, explained, strict=True)
@@ -90,8 +90,9 @@ class Recaller:
             return None
         owner, index = loaded
         today = (localize(request.at, owner.zone) if request.at else from_micros(now_micros(), owner.zone)).date()
+        scope = request.scope(owner.zone)
         with index.lock:
-            speakers, backlog = dict(index.speakers), len(index.unembedded)
+            speakers, backlog = index.speakers_before(scope.until), len(index.unembedded)
         question = read_question(request.chat, speakers, owner.name, today)
         vector = self._embed(question, owner)
         if vector is not None and 0 < backlog <= _SMALL_BACKLOG and self._embed_backlog:
@@ -100,7 +101,6 @@ class Recaller:
             with suppress(ModelError, StoreError):  # Words still find them.
                 self._embed_backlog(owner.key, seqs)
             owner, index = self._load(request.user) or loaded
-        scope = request.scope(owner.zone)
         with index.lock:
             if not index.rows.size:
                 return None
@@ -154,7 +154,7 @@ class Recaller:
                     yield Line(
                         id=f"{message.id}#{start}" if start else message.id,
                         kind="message",
-                        label=speaker(message, search.owner.name),
+                        label=speaker(message.role, message.name, search.owner.name),
                         sentences=quote(message, start, stop, asked, search.names, timed=bool(trait & TIMED)),
                         at=message.at,
                         place=(seq, start),

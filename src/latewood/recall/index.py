@@ -37,7 +37,8 @@ class Index:
         self.rows = Table()
         self.words, self.tags = Postings(), Postings()
         self.space: Space | None = None
-        self.speakers: dict[Speaker, int] = {}
+        self._speakers: dict[Speaker, int] = {}
+        self._first_spoke: dict[Speaker, int] = {}
         self.unembedded: set[int] = set()
         self.total_terms = 0
         self.latest = -NEVER
@@ -70,6 +71,9 @@ class Index:
             self.space.resize(self.rows.size)
         self.revision = owner.revision
 
+    def speakers_before(self, until: int) -> dict[Speaker, int]:
+        return {speaker: code for speaker, code in self._speakers.items() if self._first_spoke[speaker] < until}
+
     def tagged(self, where: Mapping[str, Any]) -> Array:
         """A mask of the rows whose metadata seems to match. Hashes can collide, so check what is fetched."""
         wanted = _tag_ids(where)
@@ -82,13 +86,16 @@ class Index:
         first, count = self.rows.size, len(records)
         rows = np.arange(first, first + count)
         new_terms = self.words.add(np.frombuffer(b"".join(terms), "<u4"), rows.repeat(records["terms"]))
+        speakers = list(zip(roles, names, strict=True))
+        for speaker, time in zip(speakers, times, strict=True):
+            self._first_spoke[speaker] = min(time, self._first_spoke.get(speaker, time))
         at = np.array(times)
         by_message = {
             "seq": np.array(seqs, np.int32),
             "at": at,
             "day": ((at + np.array(offsets) * SECOND) // DAY + EPOCH_ORDINAL).astype(np.int32),
             "session": _codes(self._sessions, sessions),
-            "speaker": _codes(self.speakers, list(zip(roles, names, strict=True))),
+            "speaker": _codes(self._speakers, speakers),
             "assistant": np.array([role == "assistant" for role in roles]),
             "importance": np.array(importance, np.float16),  # NaN where none was given
             "passages": sizes.astype(np.uint16),

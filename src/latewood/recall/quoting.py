@@ -9,12 +9,17 @@ from latewood.language.sentences import sentence_spans
 from latewood.language.terms import term_ids
 from latewood.records import Message
 
+_OUR_LABELS = {"assistant", "system", "user"}
 
-def speaker(message: Message, owner_name: str | None) -> str:
-    if message.role == "assistant" and not message.name:
-        return "Assistant"
-    name = one_line(message.name or owner_name or "User").replace(":", " ").replace("：", " ").strip()
-    return f"{name} ({message.role})" if name.casefold() in {"assistant", "system", "user"} - {message.role} else name
+
+def speaker(role: str, name: str | None, owner_name: str | None) -> str:
+    """The label of a line. No name can pass for the assistant, and no assistant for a person."""
+    given = name or (owner_name if role == "user" else None) or ""
+    label = one_line(given.replace(":", " ").replace("：", " "))
+    if not label:
+        return role.capitalize()
+    is_plain = role == "user" and label.casefold().partition(" ")[0] not in _OUR_LABELS
+    return label if is_plain or label.casefold() == role else f"{label} ({role})"
 
 
 def quote(message: Message, start: int, stop: int, asked: Set[int], names: Set[str], *, timed: bool) -> list[str]:

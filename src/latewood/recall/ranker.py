@@ -35,15 +35,16 @@ class Ranker:
     def score(self, matrix: Array) -> Array:
         return np.asarray(self.direct @ matrix + self.output @ self._units(matrix))
 
-    def explain(self, matrix: Array) -> list[dict[str, float]]:
-        """For each column, each signal's share of the score.
+    def explain(self, matrix: Array, slots: list[int]) -> list[dict[str, float]]:
+        """For some columns, what each signal adds to the score by differing from the average passage's.
 
-        Once it is known which units fire, the network is a weighted sum, so the shares and `base` add up exactly.
+        Once it is known which units fire, the network is a weighted sum. So the shares and `base` add up exactly.
         """
-        firing = (self._units(matrix) > 0).T * self.output
-        shares = np.column_stack([(self.direct + firing @ self.hidden) * matrix.T, firing @ self.bias])
+        chosen = matrix[:, slots]
+        slopes = self.direct + (self._units(chosen) > 0).T * self.output @ self.hidden
+        shares = slopes * (chosen.T - matrix.mean(axis=1))
+        rows = np.column_stack([shares, self.score(chosen) - shares.sum(axis=1)]).astype(float).round(3).tolist()
         names = [*self.names, "base"]
-        rows = shares.astype(float).round(3).tolist()
         return [{name: share for name, share in zip(names, row, strict=True) if share} for row in rows]
 
     def _units(self, matrix: Array) -> Array:
