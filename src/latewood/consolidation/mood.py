@@ -25,7 +25,8 @@ _ANCHORS = {
     "grateful": "I feel so lucky to have them in my life.|大家对我这么好，心里暖暖的。",
     "stressed": "I have too much to do and I can't cope.|I'm drowning in deadlines.|事情堆成山，我快撑不住了。"
     "|忙死了，头都大了。",
-    "anxious": "I'm dreading tomorrow, I feel sick.|I lie awake thinking it will all go wrong.|心里七上八下，坐立不安。",
+    "anxious": "I'm dreading tomorrow, I feel sick.|I lie awake thinking it will all go wrong."
+    "|心里七上八下，坐立不安。",
     "sad": "I can't stop crying.|What an awful day I've had.|I failed again, I feel worthless.|我们分手了，心都碎了。"
     "|She died and I miss her so much.|做什么都提不起劲，觉得没意思。|I was rejected and lost my job.|I feel low."
     "|公司把我开除了。|唉，今天太不顺了。",
@@ -42,7 +43,8 @@ _NEUTRAL = (
     "|I'm not sure, I don't know yet.|Your painting looks amazing, well done!|Exercise is important for health."
     "|我下周去上海出差。|我今天坐地铁上班。|我刚买了一台电脑。|我不喝酒。|今天有雨，气温十五度。|我和朋友约了周末吃饭。"
     "|这个方法不对，需要修改。|我在读研究生，下个月考试。|我刚到家，正在做饭。"
-    "|Nuts give me a rash.|没有，不是那个。|接口没有返回数据。|我同事六点下班。|图书馆周一不开门。|I'm twenty-eight.|He started a new job last month."
+    "|Nuts give me a rash.|没有，不是那个。|接口没有返回数据。|我同事六点下班。|图书馆周一不开门。"
+    "|I'm twenty-eight.|He started a new job last month."
 )
 _EMOJI = re.compile("[\u2600-\u27bf\U0001f300-\U0001faff]")
 # Chosen on the samples in the tests, to miss few moods at about one false alarm in twenty.
