@@ -1,0 +1,71 @@
+"""The kinds of fact, and what follows from each kind: whether a new value replaces the old, and how much it matters."""
+
+from dataclasses import dataclass
+from datetime import date
+
+# Stands for the speaker in a statement's subject and text, until reading puts their name there.
+SPEAKER = "\ufffc"
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """What one sentence says about someone."""
+
+    subject: str  # SPEAKER, a name, or someone of the speaker's: SPEAKER + "'s sister", SPEAKER + "的姐姐"
+    relation: str
+    value: str
+    text: str  # one sentence that stands alone, in the source's language
+    days: tuple[date, date] | None = None  # when it began or happened, or for a plan is due; the end is exclusive
+    ends: bool = False  # it says that the value, or with no value whatever held, holds no longer
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    section: str  # of a profile
+    importance: float
+    single: bool = False  # one value at a time
+    family: str | None = None  # relations of one family contradict each other about the same value
+
+
+_KIN = """mother father sister brother son daughter child grandmother grandfather grandchild aunt uncle cousin niece nephew
+    friend colleague roommate neighbour""".split()
+
+RELATIONS = {
+    "name": Relation("identity", 0.9, single=True),
+    "age": Relation("identity", 0.75, single=True),
+    "birthday": Relation("identity", 0.9, single=True),
+    "lives_in": Relation("identity", 0.85, single=True),
+    "comes_from": Relation("identity", 0.8, single=True),
+    "speaks": Relation("identity", 0.75),
+    "trait": Relation("personality", 0.75),
+    "job": Relation("work", 0.85, single=True),
+    "works_at": Relation("work", 0.85, single=True),
+    "studies": Relation("work", 0.75),
+    "studies_at": Relation("work", 0.8, single=True),
+    "partner": Relation("relationships", 0.9, single=True),
+    "marital_status": Relation("relationships", 0.85, single=True),
+    "boss": Relation("relationships", 0.75, single=True),
+    "children": Relation("relationships", 0.85, single=True),  # how many
+    **dict.fromkeys(_KIN, Relation("relationships", 0.8)),
+    "pet": Relation("relationships", 0.8),
+    "hobby": Relation("interests", 0.75),
+    "likes": Relation("interests", 0.75, family="taste"),
+    "dislikes": Relation("preferences", 0.75, family="taste"),
+    "prefers": Relation("preferences", 0.75, family="taste"),
+    "avoids": Relation("preferences", 0.8, family="taste"),
+    "favourite": Relation("interests", 0.75, single=True),  # written favourite:food, favourite:colour and so on
+    "diet": Relation("health", 0.9, single=True),
+    "allergic_to": Relation("health", 0.95),
+    "condition": Relation("health", 0.9),
+    "values": Relation("values", 0.75),
+    "owns": Relation("possessions", 0.6),
+    "goal": Relation("goals", 0.75),
+    "plan": Relation("goals", 0.7),
+    "event": Relation("life events", 0.7),
+    "style": Relation("way of talking", 0.85),  # how they want the assistant to answer
+}
+_OTHER = Relation("other", 0.6)
+
+
+def relation(name: str) -> Relation:
+    return RELATIONS.get(name.partition(":")[0], _OTHER)

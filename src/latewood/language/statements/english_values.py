@@ -1,0 +1,119 @@
+"""The slots of the English rules: where a value stops, and which values are too vague to keep."""
+
+import re
+
+from latewood.language.statements import english_words as words
+from latewood.language.statements.rules import Slot, compiled
+
+END = rf"(?=$|[,(]| (?:{words.TAIL}|{words.LINK})\b)"
+STOP = rf"(?=$|[,(]| (?:{words.TAIL}|and)\b)"
+CAPITAL = r"(?-i:[A-ZÀ-Þ])[\w'&-]*"
+PROPER = rf"{CAPITAL}(?:\.?(?: (?:of|de|da|del|upon|van|&|the))? (?!I\b){CAPITAL}){{0,4}}"
+MODIFIERS = rf"(?:(?!(?:{words.LINK}|an?|the|my|your|not?)\b)[\w/'+-]+ ){{0,3}}"
+ROLE = rf"(?:(?!(?:{words.LINK}|{words.AMATEUR}|an?|the|my|your|not?)\b)[\w/'+-]+ ){{0,3}}{words.JOB}"
+
+_OWN = {"my": "their", "our": "their", "myself": "themselves", "me": "them"}
+_ABSTRACT = rf"the (?:\w+ )?(?:idea|way|sound|look|suggestion|answer|approach|thought|fact|concept|plan|option|one|vibe|feeling|tip|\w+ of)s?\b"
+
+
+def names(text: str) -> list[str]:
+    return [] if text.lower() in words.NOT_NAMES or text.lower() in words.KIN or text.endswith("'s") else [text]
+
+
+def proper_names(text: str) -> list[str]:
+    """A place or an organisation: its capitals show where it stops, if the writer uses any."""
+    if found := compiled(rf"(?:the )?({PROPER})").match(text):
+        rest = text[found.end() :]
+        whole = compiled(rf"{END}| (?:area|office|last|this|a|about|almost|around)\b").match(rest)
+        return [found[0]] if whole and found[1].split()[0].lower() not in words.NOT_NAMES else []
+    name = compiled(END).split(text, 1)[0]
+    parts = name.split()
+    plain = 0 < len(parts) <= 2 and all(part.isalpha() and not part.endswith("ing") for part in parts)
+    return [name] if plain and words.NOT_NAMES.isdisjoint(parts) and words.VAGUE.isdisjoint(parts) else []
+
+
+def things(text: str) -> list[str]:
+    """The items of a list, or the one thing."""
+    text = compiled(rf",? {words.TAIL}\b|\(|, (?:like|such as|not|even|mostly)\b| (?:over|rather than) ").split(
+        text, 1
+    )[0]
+    if not compiled(r", .*\b(?:and|or) |,.*,").search(text):
+        text = text.partition(",")[0]
+    # In "walking with Ann and Tom" the "and" joins the companions, not the things liked.
+    joined = compiled(rf"^[^,]* (?:with|in|of|about|for|between) [^,]* and |^(?:fish|mac|rock|salt) and ").match(text)
+    items = [text] if joined else compiled(r",? (?:and|or|&) |, ").split(text)
+    kept = [item for item in map(str.strip, items) if _stands_alone(item, 6)]
+    return [_third_person(item) for item in kept] if kept and kept[0] == items[0].strip() else []
+
+
+def phrases(text: str) -> list[str]:
+    """Something done or to be done, whole."""
+    text = compiled(rf",| {words.TAIL}\b|\(").split(text, 1)[0].strip()
+    parts = text.lower().split()
+    fits = 0 < len(parts) <= 12 and words.POINTING.isdisjoint(parts) and not compiled(words.LINK).fullmatch(parts[-1])
+    return [_third_person(text)] if fits else []
+
+
+def _stands_alone(item: str, longest: int) -> bool:
+    parts = item.lower().split()
+    if not 0 < len(parts) <= longest or parts[0] in words.VAGUE or not words.POINTING.isdisjoint(parts):
+        return False
+    return not compiled(rf"{_ABSTRACT}|.*\b(?:is|are|was|were|{words.LINK}$|the$|an?$)\b").match(item)
+
+
+def _third_person(text: str) -> str:
+    return re.sub(r"\b(?:my|our|myself|me)\b", lambda word: _OWN[word[0]], text)
+
+
+SLOTS = {
+    "name": Slot(rf"{CAPITAL}(?: (?!I\b){CAPITAL}){{0,2}}|\w+{STOP}", names),
+    "person": Slot(rf"{CAPITAL}(?: (?!I\b){CAPITAL})?", names, END),
+    "place": Slot(".+", proper_names),
+    "proper": Slot(rf"(?:the )?{CAPITAL}.*", proper_names),
+    "workplace": Slot(rf"(?:an?|the) {MODIFIERS}{words.WORKPLACE}", before=END),
+    "things": Slot(".+", things),
+    "phrase": Slot(".+", phrases),
+    "age": Slot(
+        r"[1-9]\d?|(?:twenty|thirty|forty|fifty|sixty|seventy)(?:[- ](?:one|two|three|four|five|six|seven|eight|nine))?"
+    ),
+    "count": Slot(words.COUNT),
+    "day": Slot(
+        rf"{words.MONTH}\.? (?:the )?\d\d?(?:st|nd|rd|th)?\b|\d\d?(?:st|nd|rd|th)? (?:of )?{words.MONTH}\b|{words.MONTH}$|\d\d?/\d\d?"
+    ),
+    "job": Slot(ROLE, before=rf"(?:{END}|(?= (?:\w+ing|based|here|named)\b))"),
+    "role": Slot(rf"{MODIFIERS}[\w-]+?", things, END),
+    "diet": Slot(words.DIET),
+    "illness": Slot(
+        rf"(?:(?:type \w+|chronic|severe|mild|bad|social|seasonal|\w+oid|breast|lung) )?{words.ILLNESS}", before=END
+    ),
+    "ailing": Slot(rf"(?:type \w+ )?{words.AILING}", before=END),
+    "trait": Slot(words.TRAIT, before=rf"(?: person)?(?:{STOP}|(?= by nature| at heart))"),
+    "languages": Slot(
+        rf"{words.LANGUAGE}.*", lambda text: compiled(rf"\b{words.LANGUAGE}\b").findall(text.split(" but ")[0])
+    ),
+    "nationality": Slot(words.NATIONALITY, before=STOP),
+    "pastime": Slot(
+        rf"{words.PASTIME}(?:,? (?:and )?(?:the )?{words.PASTIME})*",
+        things,
+        rf"(?:{END}|(?= (?:lessons|classes|\w+ times)))",
+    ),
+    "animal": Slot(rf"{MODIFIERS}{words.ANIMAL}s?", before=END),
+    "possession": Slot(rf"{MODIFIERS}{words.POSSESSION}(?: (?:{CAPITAL}|\d+)){{0,2}}", before=END),
+    "occasion": Slot(rf"{MODIFIERS}{words.OCCASION}\b.*", phrases),
+    "status": Slot("married|single|divorced|engaged|widowed|separated", before=rf"(?:{STOP}|(?= to | with ))"),
+    "manner": Slot(rf"(?:[\w-]+,? ){{0,5}}?{words.MANNER}\b.*", lambda text: phrases(text.replace(",", ""))),
+    "noun": Slot(r"[\w-]+(?: [\w-]+){0,2}?", things),
+    "field": Slot(words.FIELD, before=END),
+    "food": Slot(rf"{words.VICE}\b.*", things),
+    "pets": Slot(
+        rf"{CAPITAL}(?:,? (?:and )?(?!I\b){CAPITAL})*|(?<!, )\w+{STOP}",
+        lambda text: [name for part in re.split(",? and |, ", text) for name in names(part)],
+    ),
+    "preferred": Slot(r"(?:to )?.+?(?= to | over | rather than |$)", lambda text: things(text.removeprefix("to "))),
+    "favourite": Slot(".+", lambda text: [value for value in phrases(text) if _stands_alone(value, 7)]),
+    "habit": Slot(
+        r"(?:go (?:to the|for an?) \w+|run|swim|cycle|jog|hike|meditate|paint|knit|bake)\b[\w ]{0,40}$",
+        lambda text: [_third_person(text)],
+    ),
+    "appointment": Slot(rf"{MODIFIERS}{words.OCCASION}(?: (?:to|with|at) {PROPER})?"),
+}

@@ -1,0 +1,122 @@
+"""What a rule is, and how one language's rules turn a predicate into statements."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from functools import cache, cached_property
+
+from latewood.language.dates import find_dates, format_span
+from latewood.language.relations import Statement
+
+Days = tuple[date, date]
+
+_SLOT = re.compile(r"(?<!\?P)<([a-z]+)>")
+
+
+def either(words: str) -> str:
+    """A pattern for any one of the words, longest first. An underscore stands for a space."""
+    return "(?:" + "|".join(sorted(words.split(), key=len, reverse=True)).replace("_", " ") + ")"
+
+
+def meanings(table: str) -> dict[str, str]:
+    """From "mother: mum mom; father: dad", the key of each word."""
+    rows = (row.split(":") for row in table.split(";"))
+    return {word.replace("_", " "): key.strip() for key, words in rows for word in words.split()}
+
+
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    """Compiled on first use: most runs need few of the patterns, and all of them would slow every start."""
+    return re.compile(pattern, re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A predicate that begins like `pattern` states `relation`, in the words of `text`.
+
+    The pattern's `<slot>` is the value. The text has `{}` for it and may use the pattern's named groups.
+    """
+
+    relation: str
+    pattern: str
+    text: str
+    ends: bool = False
+    value: str = ""  # for a pattern without a slot
+    dated: bool = False  # it needs a date: one to come for a plan, one gone by for anything else
+
+    @cached_property
+    def slot(self) -> str:
+        found = _SLOT.search(self.pattern)
+        return found[1] if found else ""
+
+
+@dataclass(frozen=True)
+class Slot:
+    """What a value looks like, and how the matched words are trimmed, split or refused."""
+
+    pattern: str
+    read: Callable[[str], list[str]] = lambda words: [words]
+    before: str = ""  # what must come next
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    slots: Mapping[str, Slot]
+    categories: Mapping[str, str]  # of favourites
+    sentence: str
+    dated_sentence: str
+
+    def apply(
+        self, rules: Iterable[Rule], subject: str, predicate: str, days: Days | None, today: date
+    ) -> list[Statement]:
+        """The statements of the first rule that fits, for each relation."""
+        found: list[Statement] = []
+        done: set[tuple[str, bool]] = set()
+        for rule in rules:
+            match = _pattern(self, rule.pattern).match(predicate)
+            if not match or (rule.relation, rule.ends) in done or not _timely(rule, days, today):
+                continue
+            if found and rule.relation in ("plan", "event", "goal", "owns", "hobby"):
+                continue  # Their rules are broad, and would say again what a narrower one has said.
+            groups = match.groupdict("")
+            relation = rule.relation
+            if category := groups.get("category", "").lower():
+                relation += ":" + self.categories.get(category, category)
+            for value in self.slots[rule.slot].read(groups["value"]) if rule.slot else [rule.value]:
+                text = self.write(subject, rule.text.format(value, **groups), days if relation in _DATED else None)
+                found.append(Statement(subject, relation, value, text, days, rule.ends))
+                done.add((rule.relation, rule.ends))
+        return found
+
+    def write(self, subject: str, predicate: str, days: Days | None = None) -> str:
+        if days:
+            return self.dated_sentence.format(subject, predicate, format_span(*days)).replace(" 's ", "'s ")
+        return self.sentence.format(subject, predicate).replace(" 's ", "'s ")
+
+
+_DATED = ("plan", "event")
+
+
+def without_dates(clause: str, today: date, preposition: str) -> tuple[str, Days | None]:
+    """The clause with its dates and their prepositions taken out, and the first of those dates."""
+    mentions = find_dates(clause, today)
+    for mention in reversed(mentions):
+        clause = compiled(preposition).sub("", clause[: mention.begin], 1) + clause[mention.stop :]
+    return clause.strip(" ,"), (mentions[0].start, mentions[0].end) if mentions else None
+
+
+def _timely(rule: Rule, days: Days | None, today: date) -> bool:
+    """A state that has not begun is not yet a fact, and a plan for a day gone by is no plan."""
+    if days is None:
+        return not rule.dated
+    return days[1] > today if rule.relation in ("plan", "goal") else days[0] <= today
+
+
+@cache
+def _pattern(language: Language, pattern: str) -> re.Pattern[str]:
+    def fill(name: re.Match[str]) -> str:
+        slot = language.slots[name[1]]
+        return f"(?P<value>{slot.pattern}){slot.before}"
+
+    return compiled(_SLOT.sub(fill, pattern))
