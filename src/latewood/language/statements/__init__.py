@@ -5,9 +5,9 @@ from datetime import date
 
 from latewood.language.relations import SPEAKER, Statement
 from latewood.language.sentences import sentences
-from latewood.language.statements import chinese_words, english, english_words
+from latewood.language.statements import chinese, chinese_words, english, english_words
 from latewood.language.statements.asking import asked_kin, asked_relations, constraints_for
-from latewood.language.statements.rules import compiled
+from latewood.language.statements.rules import Reading, compiled
 
 __all__ = ["asked_kin", "asked_relations", "constraints_for", "kin_of", "read_statements"]
 
@@ -22,13 +22,12 @@ _HAN = re.compile("[\u3400-\u9fff]")
 
 def read_statements(text: str, today: date) -> list[Statement]:
     """What one message of the user's says about them and the people in their life."""
-    reader = english.Reader(today)
+    reading = Reading(today)
     for sentence in sentences(_own_words(text)):
         if len(sentence) <= _LONGEST_SENTENCE:
-            sentence = " ".join(sentence.split())
-            reader.read(sentence)
-            reader.name_pet(sentence)
-    return list({(found.subject, found.relation, found.value, found.ends): found for found in reader.found}.values())
+            language = chinese if _HAN.search(sentence) else english
+            language.read(" ".join(sentence.split()), reading)
+    return list({(found.subject, found.relation, found.value, found.ends): found for found in reading.found}.values())
 
 
 def kin_of(subject: str) -> str | None:
@@ -44,6 +43,8 @@ def _own_words(text: str) -> str:
     text = _QUOTATION.sub(_title, text)
     if compiled(english_words.RETRACTED).search(text):
         return ""
+    if not text.isascii():
+        text = compiled(chinese_words.BORROWED).split(text, 1)[0]
     return compiled(english_words.BORROWED).split(text, 1)[0]
 
 

@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from datetime import date
 
 from latewood.language.relations import SPEAKER, Statement
 from latewood.language.sentences import is_question
 from latewood.language.statements import english_words as words
-from latewood.language.statements.english_rules import ATTRIBUTES, REQUESTS, RULES
+from latewood.language.statements.english_rules import ATTRIBUTES, INTRODUCTION, REQUESTS, RULES
 from latewood.language.statements.english_values import CAPITAL, END, MODIFIERS, SLOTS, names
-from latewood.language.statements.rules import Days, Language, compiled, either, without_dates
+from latewood.language.statements.rules import Days, Language, Reading, compiled, either, without_dates
 
 ENGLISH = Language(SLOTS, words.CATEGORIES, "{} {}.", "{} {} ({}).")
 
@@ -54,140 +52,109 @@ _RELATIVE = rf"\b(?:my|our|I have (?:got )?(?:an?|one)) (?P<kin>{words.RELATIVE}
 _PET = rf"\b(?:my|our) (?P<pet>{MODIFIERS}{words.ANIMAL})\b"
 _DIED = r"(?:has )?(?:died|passed away|was put (?:down|to sleep))\b"
 _PREPOSITION = r"(?:\b(?:on|in|at|by|for|since|from|back in|as of|about|around|earlier|later|starting) )? *$"
+_NAMING = rf"(?:^(?:his|her|its) name(?: is|'s)|\b(?:named|called)(?: him| her| it)?) ({_NAME}|\w+$)"
+_OF_A_PERSON = r"(?:lives|works (?:at|as|for)|moved to|loves|hates|likes|is (?:allergic|veg))"
+_INTRODUCTIONS = (
+    rf"{_RELATIVE}(?:{_NAMED} (?P<told>\w+){END}|(?:,| is)? (?P<name>{_NAME})(?![\w']))",
+    rf"^(?P<name>{_NAME})(?: is|,) my (?P<kin>{words.RELATIVE})(?P<told>){END}",
+)
 
 
-@dataclass
-class Reader:
-    """Reads one message, remembering who and what it has mentioned so far."""
-
-    today: date
-    found: list[Statement] = field(default_factory=list)
-    people: list[str] = field(default_factory=list)
-
-    def read(self, sentence: str) -> None:
-        sentence = compiled(_SHORT_FORM).sub(lambda form: _SHORT_FORMS.get(form[0].lower(), form[0]), sentence)
-        subject = SPEAKER
-        for position, clause in enumerate(_clauses(sentence)):
-            subject = self._read_clause(clause, subject, continues=position > 0)
-
-    def _read_clause(self, clause: str, previous: str, *, continues: bool) -> str:
-        """Returns the subject, for a next clause that has none of its own."""
-        self._introductions(clause)
-        if "my " in clause.lower() and self._pet(clause):
-            return ""
-        subject, predicate = self._subject(clause)
-        if subject:
-            self._predicate(subject, predicate)
-        elif (continues and compiled(rf"(?:{words.ADVERB} )?{_VERB} ").match(clause)) or compiled(
-            rf"(?:{words.ADVERB} )*{_BARE}\b"
-        ).match(clause):
-            if subject := previous:
-                self._predicate(subject, _with_auxiliary(clause))
-        elif later := compiled(r"(.{3,40}?),? ((?:I|we|my) .*)").match(clause):
-            rest, days = without_dates(later[1], self.today, _PREPOSITION)
-            if days and not rest:
-                return self._read_clause(f"{later[2]} {later[1]}", previous, continues=False)
-        if not subject:
-            self.found += ENGLISH.apply(REQUESTS, SPEAKER, clause.removesuffix(" please"), None, self.today)
-        return subject
-
-    def _subject(self, clause: str) -> tuple[str, str]:
-        if own := compiled(r"(?:(?:my \w+|\w+) and I|I|we) ").match(clause):
-            return SPEAKER, clause[own.end() :]
-        if kin := compiled(rf"{_RELATIVE}(?:,? (?P<name>{_NAME}),?)?(?P<s>'s)? ").match(clause):
-            subject = kin["name"] or f"{SPEAKER}'s {kin['kin'].lower()}"
-            self._mention(subject)
-            return subject, ("my " if kin["s"] else "") + clause[kin.end() :]
-        if compiled("(?:my|our) ").match(clause):
-            return SPEAKER, "my " + clause.partition(" ")[2]
-        if pronoun := compiled(r"(?:s?he|(his|her)) ").match(clause):
-            return self.people[0] if len(self.people) == 1 else "", ("my " if pronoun[1] else "") + clause[
-                pronoun.end() :
-            ]
-        name = compiled(
-            rf"({_NAME}) (?=(?:{words.ADVERB} )?(?:lives|works (?:at|as|for)|moved|loves|hates|likes|is (?:allergic|from|an? |veg)))"
-        ).match(clause)
-        if name and names(name[1]):
-            self._mention(name[1])
-            return name[1], clause[name.end() :]
-        return "", clause
-
-    def _predicate(self, subject: str, predicate: str) -> None:
-        if predicate.startswith("my "):
-            rules, predicate = ATTRIBUTES, predicate[3:]
+def read(sentence: str, reading: Reading) -> None:
+    sentence = compiled(_SHORT_FORM).sub(lambda form: _SHORT_FORMS.get(form[0].lower(), form[0]), sentence)
+    subject = SPEAKER
+    for position, clause in enumerate(_clauses(sentence)):
+        if reading.has_unnamed_pet() and (naming := compiled(_NAMING).search(clause)) and names(naming[1]):
+            reading.name_pet(naming[1], " called {}.")
         else:
-            predicate = _plain(predicate)
-            rules = RULES.get(predicate.partition(" ")[0], [])
-        if not rules:
-            return
-        days: Days | None = None
-        if not compiled("birthday|bday|date of birth|was born on|fav").match(predicate):
-            predicate, days = without_dates(predicate, self.today, _PREPOSITION)
-            predicate = " ".join(predicate.split())
-        found = ENGLISH.apply(rules, subject, predicate, days, self.today)
-        if (
-            not found
-            and subject == SPEAKER
-            and (name := compiled(rf"am ({_NAME}(?: {_NAME})?)(?:$|,| from | and )").match(predicate))
-        ):
-            found = [
-                Statement(SPEAKER, "name", value, f"{SPEAKER} is called {value}.")
-                for value in names(name[1])
-                if not value.isupper()
-            ]
-        self.found += [statement for statement in found if subject == SPEAKER or statement.relation != "name"]
+            subject = _read_clause(clause, subject, reading, continues=position > 0)
 
-    def _introductions(self, clause: str) -> None:
-        """People named beside their place in the speaker's life, anywhere in the clause."""
-        patterns = (
-            rf"{_RELATIVE}(?:{_NAMED} (?P<told>\w+){END}|(?:,| is)? (?P<name>{_NAME})(?![\w']))",
-            rf"^(?P<name>{_NAME})(?: is|,) my (?P<kin>{words.RELATIVE})(?P<told>){END}",
-        )
-        for pattern in patterns:
-            for match in compiled(pattern).finditer(clause):
-                kin = match["kin"].lower()
-                for name in names(match["name"] or match["told"]):
-                    if not compiled(words.NATIONALITY).fullmatch(name):
-                        self.found.append(
-                            Statement(SPEAKER, kin_named(kin) or kin, name, f"{SPEAKER}'s {kin} is {name}.")
-                        )
-                        self._mention(name)
 
-    def _pet(self, clause: str) -> bool:
-        match = compiled(
-            rf"{_PET}(?:{_NAMED} (?P<told>\w+){END}|,? (?P<name>{_NAME})\b,?|(?= (?:is|has|was|died|passed|\w+s)\b))"
-        ).search(clause)
-        if not match:
-            return False
-        name, pet = next(iter(names(match["told"] or match["name"] or "it")), ""), match["pet"]
-        if compiled(rf" {_DIED}").match(clause, match.end()):
-            text = f"{SPEAKER}'s {pet} {name}".rstrip() + " died."
-            self.found.append(
-                Statement(
-                    SPEAKER, "pet", name or pet, text, without_dates(clause, self.today, _PREPOSITION)[1], ends=True
-                )
-            )
-        elif name:
-            self.found.append(
-                Statement(
-                    SPEAKER, "pet", name, f"{SPEAKER} has {'an' if pet[0] in 'aeiou' else 'a'} {pet} called {name}."
-                )
-            )
-        return match.start() == 0
+def _read_clause(clause: str, previous: str, reading: Reading, *, continues: bool) -> str:
+    """Returns the subject, for a next clause that has none of its own."""
+    if compiled(r"\b(?:my|our|have) ").search(clause):
+        _introductions(clause, reading)
+        if _pet(clause, reading):
+            return ""
+    subject, predicate = _subject(clause, reading)
+    if subject:
+        _predicate(subject, predicate, reading)
+        return subject
+    verbs = f"(?:{_VERB}|{_BARE})" if continues else _BARE
+    if compiled(rf"(?:{words.ADVERB} )*{verbs}\b").match(clause):
+        if previous:
+            _predicate(previous, _with_auxiliary(clause), reading)
+        return previous
+    if later := compiled(r"(.{3,40}?),? ((?:I|we|my) .*)").match(clause):
+        rest, days = without_dates(later[1], reading.today, _PREPOSITION)
+        if days and not rest:
+            return _read_clause(f"{later[2]} {later[1]}", previous, reading, continues=False)
+    if role := compiled(r"(?:as|being) (an? [\w -]+)$").match(clause):
+        _predicate(SPEAKER, "am " + role[1], reading)
+    reading.add(ENGLISH.apply(REQUESTS, SPEAKER, clause.removesuffix(" please"), None, reading.today))
+    return "" if continues or " " in clause else previous
 
-    def name_pet(self, sentence: str) -> None:
-        """ "I adopted a cat. He is called Miso" is one pet, not two."""
-        last = self.found[-1] if self.found else None
-        if last and last.relation == "pet" and not last.ends and " called " not in last.text:
-            named = compiled(
-                rf"\b(?:(?:his|her|its) name(?: is|'s)|(?:named|called)(?: him| her| it)?) ({_NAME}|\w+\W*$)"
-            ).search(sentence)
-            for name in names(named[1].rstrip(".! ")) if named else []:
-                self.found[-1] = replace(last, value=name, text=f"{last.text[:-1]} called {name}.")
 
-    def _mention(self, person: str) -> None:
-        if person not in self.people:
-            self.people.append(person)
+def _subject(clause: str, reading: Reading) -> tuple[str, str]:
+    """Whom the clause is about, or "", and what it says of them. Anyone's attribute is written with "my"."""
+    if own := compiled(r"(?:(?:my \w+|\w+) and I|I|we) ").match(clause):
+        return SPEAKER, clause[own.end() :]
+    if kin := compiled(rf"{_RELATIVE}(?:,? (?P<name>{_NAME}),?)?(?P<s>'s)? ").match(clause):
+        rest = clause[kin.end() :]
+        if compiled(r"(?:name is|is called|is named) ").match(rest):
+            return "", clause
+        return reading.mention(kin["name"] or f"{SPEAKER}'s {kin['kin'].lower()}"), ("my " if kin["s"] else "") + rest
+    if compiled("(?:my|our) ").match(clause):
+        return SPEAKER, "my " + clause.partition(" ")[2]
+    if pronoun := compiled(r"(?:s?he|(his|her)) ").match(clause):
+        return reading.only_person(), ("my " if pronoun[1] else "") + clause[pronoun.end() :]
+    if (name := compiled(rf"({_NAME})(?: (?=(?:{words.ADVERB} )?{_OF_A_PERSON})|('s) (?=birthday|fav))").match(clause)) and names(name[1]):
+        return reading.mention(name[1]), ("my " if name[2] else "") + clause[name.end() :]
+    return "", clause
+
+
+def _predicate(subject: str, predicate: str, reading: Reading) -> None:
+    if predicate.startswith("my "):
+        rules, predicate = ATTRIBUTES, predicate[3:]
+    else:
+        predicate = _plain(predicate)
+        rules = RULES.get(predicate.partition(" ")[0], [])
+    if not rules:
+        return
+    days: Days | None = None
+    if not compiled(r"birthday|bday|date of birth|was born on|fav|.*\bname is|.* (?:every|on \w+days)\b").match(predicate):
+        predicate, days = without_dates(predicate, reading.today, _PREPOSITION)
+        predicate = " ".join(predicate.split())
+    found = ENGLISH.apply(rules, subject, predicate, days, reading.today)
+    # "I am Ana" is a name only if no rule took it for something else, as one would "I am Irish".
+    reading.add(found or ENGLISH.apply([INTRODUCTION], subject, predicate, None, reading.today))
+
+
+def _introductions(clause: str, reading: Reading) -> None:
+    """People named beside their place in the speaker's life, anywhere in the clause."""
+    for pattern in _INTRODUCTIONS:
+        for match in compiled(pattern).finditer(clause):
+            kin = match["kin"].lower()
+            for name in names(match["name"] or match["told"]):
+                if not compiled(words.NATIONALITY).fullmatch(name):
+                    text = f"{SPEAKER}'s {kin} is {reading.mention(name)}."
+                    reading.add([Statement(SPEAKER, kin_named(kin) or kin, name, text)])
+
+
+def _pet(clause: str, reading: Reading) -> bool:
+    """Reads "my cat Miso" anywhere in the clause, and says whether the pet is its subject."""
+    match = compiled(rf"{_PET}(?:{_NAMED} (?P<told>\w+){END}|,? (?P<name>{_NAME})\b,?|(?= {_DIED}))").search(clause)
+    if not match:
+        return False
+    pet, name = match["pet"], "".join(names(match["told"] or match["name"] or ""))
+    if compiled(rf" {_DIED}").match(clause, match.end()):
+        text = f"{SPEAKER}'s {pet} {name}".rstrip() + " died."
+        days = without_dates(clause, reading.today, _PREPOSITION)[1]
+        reading.add([Statement(SPEAKER, "pet", name or pet, text, days, ends=True)])
+    elif name:
+        article = "an" if pet[0] in "aeiou" else "a"
+        reading.add([Statement(SPEAKER, "pet", name, f"{SPEAKER} has {article} {pet} called {name}.")])
+    return match.start() == 0
 
 
 def kin_named(phrase: str) -> str | None:

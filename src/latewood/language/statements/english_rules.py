@@ -350,3 +350,5 @@ REQUESTS = [
     ),
     Rule("values", r"<role> (?:is|are) (?:really |very |so )?important to me$", "values {}"),
 ]
+
+INTRODUCTION = Rule("name", r"am (?!.(?-i:[A-Z]))<person>(?:$|,| from | and )", "is called {}")

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache, cached_property
 
 from latewood.language.dates import find_dates, format_span
-from latewood.language.relations import Statement
+from latewood.language.relations import SPEAKER, Statement
 
 Days = tuple[date, date]
 
@@ -120,3 +120,31 @@ def _pattern(language: Language, pattern: str) -> re.Pattern[str]:
         return f"(?P<value>{slot.pattern}){slot.before}"
 
     return compiled(_SLOT.sub(fill, pattern))
+
+
+@dataclass
+class Reading:
+    """What one message has said so far, which a later "she" or "his name is" may refer to."""
+
+    today: date
+    found: list[Statement] = field(default_factory=list)
+    people: set[str] = field(default_factory=set)
+
+    def add(self, statements: Iterable[Statement]) -> None:
+        # Someone else's name is their relation to the speaker, which an introduction records.
+        self.found += [found for found in statements if found.subject == SPEAKER or found.relation != "name"]
+
+    def mention(self, person: str) -> str:
+        self.people.add(person)
+        return person
+
+    def only_person(self) -> str:
+        return next(iter(self.people)) if len(self.people) == 1 else ""
+
+    def has_unnamed_pet(self) -> bool:
+        return any(last.relation == "pet" and not last.ends and not compiled(" called |叫").search(last.text) for last in self.found[-1:])
+
+    def name_pet(self, name: str, ending: str) -> None:
+        """A pet and the name given to it a moment later are one fact."""
+        pet = self.found[-1]
+        self.found[-1] = replace(pet, value=name, text=pet.text[:-1] + ending.format(name))
