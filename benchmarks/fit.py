@@ -16,6 +16,7 @@ import numpy as np
 from suites import BUDGETS, count_tokens, histories
 
 from latewood import Memory
+from latewood.recall.plan import plan_by_rules
 from latewood.recall.ranker import Ranker, as_matrix
 from latewood.recall.request import Request
 from latewood.recall.signals import BY_MEANING
@@ -48,7 +49,7 @@ def collect(data, stores):
             memory.consolidate(user=user, at=at)
             for question in history["questions"]:
                 request = Request(user, [question["question"]], False, budget, count_tokens, at)
-                search = memory._recaller.search(request)
+                search = memory._recaller.searcher.search(request)
                 with memory._database.read() as sql:
                     found = messages.by_id(sql, search.owner.key, question["evidence"])
                 evidence = {message.id: search.pool.columns["seq"] == seq for seq, message in found.items()}
@@ -137,7 +138,8 @@ def fit(examples, names, units=16, networks=3):
 
 
 def cited(example, ranker):
-    lines = example.memory._recaller.fill(example.request, example.search, ranker.score(example.matrix))[0]
+    intent = plan_by_rules(example.request.chat)
+    lines = example.memory._recaller.fill(example.search, intent, ranker.score(example.matrix)).lines
     sources = {source for line in lines if line.kind == "message" for source in line.sources}
     return len(sources & set(example.evidence)) / len(example.evidence)
 

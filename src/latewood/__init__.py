@@ -4,7 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from latewood.errors import InputError, LatewoodError, ModelError, StoreError
-from latewood.records import Consolidation, Erasure, Item, Message, Plan, Recollection, Status, User
+from latewood.records import (
+    Consolidation,
+    Erasure,
+    Fact,
+    Item,
+    Message,
+    Mood,
+    Pattern,
+    Plan,
+    Profile,
+    ProfileLine,
+    Recollection,
+    Status,
+    Summary,
+    User,
+)
 from latewood.settings import Settings
 
 if TYPE_CHECKING:
@@ -15,17 +30,23 @@ __all__ = [
     "AsyncMemory",
     "Consolidation",
     "Erasure",
+    "Fact",
     "InputError",
     "Item",
     "LatewoodError",
     "Memory",
     "Message",
     "ModelError",
+    "Mood",
+    "Pattern",
     "Plan",
+    "Profile",
+    "ProfileLine",
     "Recollection",
     "Settings",
     "Status",
     "StoreError",
+    "Summary",
     "User",
 ]
 

@@ -51,7 +51,7 @@ def read_messages(
     shared = Draft(
         role="user",
         content="",
-        session=None if session is None else read_id(session, "session"),
+        session=read_optional_id(session, "session"),
         at=None if at is None else read_time(at, "at"),
         metadata=read_metadata(metadata),
         importance=_read_importance(importance),
@@ -92,7 +92,7 @@ def _read_message(message: object, shared: Draft) -> Draft | None:
         role=role,
         content=content,
         name=None if name in (None, "") else read_id(name, "name"),
-        id=None if id_ is None else read_id(id_, "id"),
+        id=read_optional_id(id_, "id"),
         session=shared.session if session is None else read_id(session, "session"),
         at=shared.at if at is None else read_time(at, "at"),
         metadata=metadata,
@@ -138,6 +138,10 @@ def read_id(value: object, what: str) -> str:
     if _UNSTORABLE.search(value):
         raise InputError(f"{what} holds a NUL or a lone surrogate. Use valid text.")
     return value
+
+
+def read_optional_id(value: object, what: str) -> str | None:
+    return None if value is None else read_id(value, what)
 
 
 def read_ids(values: object, what: str) -> list[str] | None:

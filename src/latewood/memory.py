@@ -8,25 +8,31 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Literal, Self
 
-from latewood.arguments import Messages, read_count, read_id, read_ids, read_messages, read_where
-from latewood.consolidation import schedule
+from latewood.arguments import Messages, read_count, read_id, read_ids, read_messages, read_optional_id, read_where
+from latewood.consolidation import editing, schedule
 from latewood.consolidation.adding import add_messages
 from latewood.consolidation.embedding import Embedding
 from latewood.consolidation.erasing import erase, finish_erasing
+from latewood.consolidation.summarising import Summarising
+from latewood.consolidation.thinking import RuleExtractor, Thinking
 from latewood.consolidation.worker import Handler, Progress, Worker
 from latewood.errors import InputError
+from latewood.knowledge.ledger import UNNAMED
+from latewood.knowledge.tree import LEVELS
 from latewood.language.tokens import estimate_tokens
 from latewood.models.embedder import DEFAULT_MODEL, Embedder, LocalEmbedder
 from latewood.models.vectorizer import Vectorizer
+from latewood.recall import browsing
 from latewood.recall.engine import Recaller
 from latewood.recall.request import Request, read_chat
-from latewood.records import Consolidation, Erasure, Message, Recollection, Status, User
+from latewood.recall.search import Searcher
+from latewood.records import Consolidation, Erasure, Fact, Level, Message, Profile, Recollection, Status, Summary, User
 from latewood.settings import Settings
 from latewood.store import jobs, messages, open_database, users, vectors
 from latewood.store.database import Database
 from latewood.store.messages import Scope
 from latewood.store.users import Owner
-from latewood.times import NEVER, When, micros_in, now_micros, read_optional_time, read_zone
+from latewood.times import NEVER, Clock, When, micros_in, now_micros, read_optional_time, read_zone
 
 EmbedderChoice = str | os.PathLike[str] | Embedder | Literal[False]
 
@@ -53,12 +59,17 @@ class Memory:
         self._vectorizer = _vectorizer(embedder)
         self._database = open_database(store)
         stopping = threading.Event()
-        handlers: dict[str, Handler] = {}
         self._embedding = Embedding(self._database, self._vectorizer, stopping) if self._vectorizer else None
+        rules = RuleExtractor(self._database, self._vectorizer, self._embedding)
+        handlers: dict[str, Handler] = {
+            schedule.THINK: Thinking(self._database, rules).run,
+            schedule.SUMMARISE: Summarising(self._database).run,
+        }
         if self._embedding:
             handlers |= dict.fromkeys((schedule.EMBED, schedule.EMBED_REPLIES), self._embedding.run)
         embed_backlog = self._embedding.embed if self._embedding else None
-        self._recaller = Recaller(self._database, self._vectorizer, embed_backlog, self._settings.cache_mb << 20)
+        searcher = Searcher(self._database, self._vectorizer, embed_backlog, self._settings.cache_mb << 20)
+        self._recaller = Recaller(self._database, searcher)
         self._worker = Worker(self._database, handlers, stopping)
         self._shut_down = weakref.finalize(self, _shut_down, self._worker, self._database)
         if background:
@@ -123,6 +134,7 @@ class Memory:
             since=read_optional_time(since, "since"),
             until=read_optional_time(until, "until"),
             where=read_where(where),
+            reinforce=reinforce,
         )
         return self._recaller.recall(request)
 
@@ -155,6 +167,66 @@ class Memory:
             self._embedding.start_over(owner.key)
         return self.consolidate(user=user, progress=progress)
 
+    def facts(
+        self,
+        *,
+        user: str,
+        subject: str | None = None,
+        at: When | None = None,
+        true_at: When | None = None,
+        history: bool = False,
+    ) -> list[Fact]:
+        """The current facts, those that held at `true_at`, or with `history` all, as they were known at `at`."""
+        user, subject = read_id(user, "user"), read_optional_id(subject, "subject")
+        moment, then = read_optional_time(at, "at"), read_optional_time(true_at, "true_at")
+        with self._database.read() as sql:
+            owner = users.find(sql, user)
+            return (
+                browsing.facts(sql, owner, subject, Clock.at(moment, owner.zone), then, history=history)
+                if owner
+                else []
+            )
+
+    def profile(self, *, user: str, subject: str | None = None, at: When | None = None) -> Profile:
+        """The profile of the user, or of someone they mention. It is empty if nothing is known."""
+        user, subject, moment = (
+            read_id(user, "user"),
+            read_optional_id(subject, "subject"),
+            read_optional_time(at, "at"),
+        )
+        with self._database.read() as sql:
+            if owner := users.find(sql, user):
+                return browsing.profile(sql, owner, subject, Clock.at(moment, owner.zone))
+        return Profile(subject or UNNAMED, "", Clock.at(moment, read_zone(self._settings.timezone)).now)
+
+    def timeline(
+        self,
+        *,
+        user: str,
+        level: Level = "day",
+        since: When | None = None,
+        until: When | None = None,
+        at: When | None = None,
+    ) -> list[Summary]:
+        """The closed sessions, days, weeks or months that overlap the span, in time order."""
+        if level not in LEVELS:
+            raise InputError(f"level must be one of {', '.join(LEVELS)}, not {level!r:.40}.")
+        user, moment = read_id(user, "user"), read_optional_time(at, "at")
+        first, last = read_optional_time(since, "since"), read_optional_time(until, "until")
+        with self._database.read() as sql:
+            owner = users.find(sql, user)
+            return browsing.timeline(sql, owner, level, first, last, Clock.at(moment, owner.zone)) if owner else []
+
+    def pin(
+        self, *, user: str, ids: Iterable[str] | None = None, facts: Iterable[str] | None = None, pinned: bool = True
+    ) -> tuple[str, ...]:
+        """Keep messages, or those that state some facts, from fading. Returns the ids of the messages found."""
+        if ids is None and facts is None:
+            raise InputError("Say what to pin: ids or facts.")
+        wanted, stated = read_ids(ids, "ids") or [], read_ids(facts, "facts") or []
+        owner = self._owner(user)
+        return editing.pin(self._database, owner.key, wanted, stated, pinned=bool(pinned)) if owner else ()
+
     def messages(
         self,
         *,
@@ -166,7 +238,7 @@ class Memory:
     ) -> Iterator[Message]:
         """The messages in time order, from `since` up to but not including `until`."""
         first, last = read_optional_time(since, "since"), read_optional_time(until, "until")
-        scope = Scope(read_ids(ids, "ids"), None if session is None else read_id(session, "session"))
+        scope = Scope(read_ids(ids, "ids"), read_optional_id(session, "session"))
         if not (owner := self._owner(user)):
             return iter(())
         scope = replace(scope, since=micros_in(first, owner.zone, -NEVER), until=micros_in(last, owner.zone, NEVER))
@@ -177,32 +249,35 @@ class Memory:
         *,
         user: str,
         ids: Iterable[str] | None = None,
+        facts: Iterable[str] | None = None,
         session: str | None = None,
         where: Mapping[str, Any] | None = None,
         everything: bool = False,
         dry_run: bool = False,
     ) -> Erasure:
-        """Erase the messages that meet all of the given conditions, and all that was derived from them."""
+        """Erase messages and all that was derived from them.
+
+        `ids` and `facts` (the messages that state them) add up. `session` and `where` narrow the choice.
+        """
         user = read_id(user, "user")
-        session = None if session is None else read_id(session, "session")
+        session = read_optional_id(session, "session")
         scope = Scope(read_ids(ids, "ids"), session, where=read_where(where))
-        if not isinstance(everything, bool) or everything == (scope != Scope()):
-            raise InputError("Say what to forget: either ids, session or where, or else everything=True.")
+        if not isinstance(everything, bool) or everything == (scope != Scope() or facts is not None):
+            raise InputError("Say what to forget: either ids, facts, session or where, or else everything=True.")
         try:
-            return erase(self._database, user, None if everything else scope, dry_run=dry_run)
+            return erase(self._database, user, None if everything else scope, read_ids(facts, "facts"), dry_run=dry_run)
         finally:
             if not dry_run:
-                self._recaller.indexes.drop(user)
+                self._recaller.searcher.indexes.drop(user)
 
     def set_user(self, user: str, *, name: str | None = None, timezone: str | None = None) -> User:
         """Say what the user is called in chats, and in which zone their days begin. None changes nothing."""
-        user, name = read_id(user, "user"), None if name is None else read_id(name, "name")
+        user, name = read_id(user, "user"), read_optional_id(name, "name")
         if timezone is not None:
             read_zone(timezone)
-        with self._database.write() as sql:
-            owner = users.touch_or_create(sql, user)
-            owner = replace(owner, name=name or owner.name, timezone=timezone or owner.timezone)
-            users.save(sql, owner)
+        owner = editing.describe_user(self._database, user, name, timezone)
+        self._worker.wake()
+        with self._database.read() as sql:
             return self._user(owner, messages.count(sql, owner.key))
 
     def users(self) -> list[User]:

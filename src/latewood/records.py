@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal
 
 Role = Literal["user", "assistant"]
+Level = Literal["session", "day", "week", "month"]
+PlanKind = Literal["none", "simple", "hybrid", "complex"]
+ItemKind = Literal["message", "fact", "summary", "profile"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +36,89 @@ class User:
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
-    """How a question was read: the people and the spans of days that it names."""
+class Fact:
+    """Something that held from `valid_from`, and still does unless it has a `valid_until`.
 
+    Its retention is exp(-t/strength), with t in days since `refreshed_at`. A pinned fact has no `strength`.
+    """
+
+    id: str
+    subject: str
+    relation: str
+    value: str
+    text: str
+    valid_from: datetime
+    valid_until: datetime | None
+    sources: tuple[str, ...]
+    origin: str
+    retention: float
+    strength: float | None
+    refreshed_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """A node of the time tree. `end` is exclusive, and `parent` is None until the parent has closed."""
+
+    id: str
+    level: Level
+    start: datetime
+    end: datetime
+    text: str
+    parent: str | None
+    sources: tuple[str, ...]
+    origin: str
+
+
+@dataclass(frozen=True, slots=True)
+class Mood:
+    """One day's mood. `valence` runs from -1 to 1."""
+
+    day: date
+    valence: float
+    feeling: str
+    sources: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Pattern:
+    """A feeling that came back on one weekday (Monday is 0) in so many weeks."""
+
+    weekday: int
+    feeling: str
+    weeks: int
+    sources: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ProfileLine:
+    section: str
+    text: str
+    at: datetime
+    sources: tuple[str, ...]
+    origin: str = "rules"
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """Who someone is as of `at`. `follow_ups` are plans whose date has passed, and `people` have profiles too."""
+
+    subject: str
+    text: str
+    at: datetime
+    lines: tuple[ProfileLine, ...] = ()
+    mood: tuple[Mood, ...] = ()
+    patterns: tuple[Pattern, ...] = ()
+    follow_ups: tuple[Fact, ...] = ()
+    people: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """How a question was read: its kind, and the speakers and the spans of days that it names."""
+
+    kind: PlanKind
     people: tuple[str, ...] = ()
     dates: tuple[str, ...] = ()
 
@@ -45,7 +128,7 @@ class Item:
     """One recalled line. `signals` holds each signal's share of `score`."""
 
     id: str
-    kind: str
+    kind: ItemKind
     text: str
     at: datetime
     score: float
@@ -69,10 +152,13 @@ class Recollection:
 class Erasure:
     """The ids of what `forget` erased, or would erase.
 
+    `facts` lose their last source and go. `summaries` are remade without the messages.
     `echoes` are replies that seem to repeat the erased text. They stay until they are forgotten too.
     """
 
     messages: tuple[str, ...] = ()
+    facts: tuple[str, ...] = ()
+    summaries: tuple[str, ...] = ()
     echoes: tuple[str, ...] = ()
     dry_run: bool = False
 

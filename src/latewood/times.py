@@ -1,6 +1,7 @@
 """Moments and zones: how callers write them, and the whole microseconds that the store keeps."""
 
 import re
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -89,3 +90,18 @@ def read_optional_time(value: object, what: str) -> datetime | None:
 def micros_in(moment: datetime | None, zone: tzinfo, default: int) -> int:
     """A caller's time, read in `zone` if it is naive."""
     return default if moment is None else to_micros(localize(moment, zone))
+
+
+@dataclass(frozen=True, slots=True)
+class Clock:
+    """The moment of a read."""
+
+    now: datetime
+    until: int  # the first moment that it must not know of
+
+    @staticmethod
+    def at(moment: datetime | None, zone: tzinfo) -> "Clock":
+        """Without a moment it is now, and nothing is hidden."""
+        if moment is None:
+            return Clock(datetime.now(zone), NEVER)
+        return Clock(localize(moment, zone), to_micros(localize(moment, zone)) + 1)

@@ -13,10 +13,9 @@ from latewood.records import Message
 from latewood.store import jobs, messages, users
 from latewood.store.database import Database, Sql
 from latewood.store.users import Owner
-from latewood.times import SECOND, from_micros, localize, now_micros, to_micros, zone_name
+from latewood.times import from_micros, localize, now_micros, to_micros, zone_name
 
 _AUTOMATIC = "auto-"
-_IDLE = 30 * 60 * SECOND
 
 
 def add_messages(database: Database, user: str, drafts: Sequence[Draft], default_zone: str) -> list[Message]:
@@ -42,11 +41,7 @@ def add_messages(database: Database, user: str, drafts: Sequence[Draft], default
                 raise InputError(f"The id {message.id!r} belongs to another message. Give this one a new id.")
         messages.insert(sql, owner.key, [(seq, m, pack_passages(m.content, m.at.date())) for seq, m in new.items()])
         users.save(sql, replace(owner, last_seq=owner.last_seq + len(new)))
-        work = [
-            *schedule.for_blocks(schedule.EMBED, (seq for seq, m in new.items() if m.role == "user")),
-            *schedule.for_blocks(schedule.EMBED_REPLIES, (seq for seq, m in new.items() if m.role != "user")),
-        ]
-        jobs.enqueue(sql, owner.key, work, now)
+        jobs.enqueue(sql, owner.key, schedule.for_messages(new), now)
     return [stored[message.id] for message in kept]
 
 
@@ -74,10 +69,10 @@ def _automatic_sessions(sql: Sql, owner: Owner, times: Sequence[datetime]) -> di
     sessions: dict[int, str] = {}
     previous = None
     for at in sorted({to_micros(at) for at in times}):
-        if previous is not None and at - previous < _IDLE:
+        if previous is not None and at - previous < schedule.IDLE:
             sessions[at] = sessions[previous]
         else:
-            near = messages.session_near(sql, owner.key, _AUTOMATIC, at, _IDLE)
+            near = messages.session_near(sql, owner.key, _AUTOMATIC, at, schedule.IDLE)
             sessions[at] = near or f"{_AUTOMATIC}{from_micros(at):%Y%m%dT%H%M%SZ}"
         previous = at
     return sessions

@@ -1,44 +1,70 @@
 """Erases messages with all that rests on them, down to the bytes in the file."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from latewood.consolidation.summarising import rebuild_over
+from latewood.knowledge.tree import Place
 from latewood.language.terms import forget_words, terms
 from latewood.records import Erasure, Message
-from latewood.store import messages, meta, users
+from latewood.store import messages, meta, nodes, thoughts, users
 from latewood.store.database import Database, Sql, random_key
 from latewood.store.messages import Scope
-from latewood.times import to_micros
+from latewood.store.users import Owner
+from latewood.times import NEVER, to_micros
 
 # Set with the delete and cleared after the scrub, so that a crash between the two is made up for.
 _UNSCRUBBED = "unscrubbed"
 
 
-def erase(database: Database, user: str, scope: Scope | None, *, dry_run: bool) -> Erasure:
-    """Erase the messages in `scope`, or with None the user and all that is theirs."""
+def erase(database: Database, user: str, scope: Scope | None, facts: Sequence[str] | None, *, dry_run: bool) -> Erasure:
+    """Erase the messages in `scope` and those that state `facts`, or with no scope the user and all that is theirs."""
+    erasure = Erasure(dry_run=dry_run)
     with database.read() if dry_run else database.write() as sql:
         owner = users.find(sql, user)
         if owner and not dry_run:
             owner = users.touch(sql, owner.key)
-        found = dict(messages.scan(sql, owner.key, scope or Scope())) if owner else {}
-        erasure = Erasure(
-            messages=tuple(message.id for message in found.values()),
-            echoes=_echoes(sql, owner.key, found) if owner and scope and found else (),
-            dry_run=dry_run,
-        )
-        if dry_run:
-            return erasure
-        if owner and (found or not scope):
-            meta.put(sql, _UNSCRUBBED, str(random_key()))
-            if scope:
-                messages.erase(sql, owner.key, found)
-                users.save(sql, replace(owner, epoch=owner.epoch + 1))
-            else:
-                users.delete(sql, owner.key)
-    forget_words()
-    finish_erasing(database)
+        if owner:
+            if scope and facts is not None:
+                scope = replace(scope, ids=[*(scope.ids or ()), *sources_of(sql, owner, facts)])
+            found = dict(messages.scan(sql, owner.key, scope or Scope()))
+            erasure = replace(_preview(sql, owner, found, echoes=bool(scope)), dry_run=dry_run) if found else erasure
+            if not dry_run and (found or not scope):
+                _delete(sql, owner, found if scope else None)
+    if not dry_run:
+        forget_words()
+        finish_erasing(database)
     return erasure
+
+
+def sources_of(sql: Sql, owner: Owner, facts: Sequence[str]) -> list[str]:
+    """The messages that state these facts."""
+    wanted = set(facts)
+    held = thoughts.ledger(sql, owner).every(NEVER) if wanted else []
+    return [entry.sources[-1] for fact in held if fact.id in wanted for entry in fact.entries]
+
+
+def _preview(sql: Sql, owner: Owner, found: Mapping[int, Message], *, echoes: bool) -> Erasure:
+    ids = {message.id: None for message in found.values()}
+    held = thoughts.ledger(sql, owner).every(NEVER)
+    places = {above: None for message in found.values() for above in Place.of(message, owner.zone).lineage()}
+    return Erasure(
+        messages=tuple(ids),
+        facts=tuple(fact.id for fact in held if all(ids.keys() & set(entry.sources) for entry in fact.entries)),
+        summaries=tuple(sorted(place.id for place in nodes.at(sql, owner.key, list(places)))),
+        echoes=_echoes(sql, owner.key, found) if echoes else (),
+    )
+
+
+def _delete(sql: Sql, owner: Owner, found: Mapping[int, Message] | None) -> None:
+    meta.put(sql, _UNSCRUBBED, str(random_key()))
+    if found is None:
+        users.delete(sql, owner.key)
+        return
+    messages.erase(sql, owner.key, found)
+    rebuild_over(sql, owner, found.values())
+    users.save(sql, replace(owner, epoch=owner.epoch + 1))
 
 
 def finish_erasing(database: Database) -> None:

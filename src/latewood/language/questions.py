@@ -1,6 +1,10 @@
 """What kind of thing a question asks for, read from its wording."""
 
 import re
+from datetime import date
+
+from latewood.language.dates import find_dates
+from latewood.language.terms import terms
 
 CUES = {
     name: re.compile(pattern, re.IGNORECASE)
@@ -33,3 +37,42 @@ LEANS = re.compile(
 
 def cues(question: str) -> frozenset[str]:
     return frozenset(name for name, pattern in CUES.items() if pattern.search(question))
+
+
+# The words of a question that asks about a span of time, and about nothing in particular within it.
+_OVERVIEW = re.compile(
+    r"\bhappen|\bgoing on\b|\bup to\b|\b(?:summar[yi]|recap|overview|highlights|catch me up)|\bhow (?:was|did|has)\b"
+    r"|\bwhat (?:all )?(?:did|have|was|were|has) .{0,30}\b(?:do|doing|done|talk|talked|chat|discuss|discussed)\b"
+    r"|发生|总结|回顾|概括|过得|[做干聊忙谈说][了过些]{0,2}(?:什么|啥|哪些)|经历了",
+    re.IGNORECASE,
+)
+_OVERVIEW_WORDS = re.compile(
+    r"\b(?:happen\w*|going|go|gone|summar\w+|recap|overview|highlights|catch|talk\w*|chat\w*|discuss\w*|done|give|tell"
+    r"|please|life|lately|recently|everything|anything|things?|main|important|big|back|week|month|year|day|far)\b"
+    r"|发生|总结|回顾|概括|过得|怎么样|如何|经历|事情?|一下|最近|生活|主要|重要|[做干聊忙谈说啥哪些帮请给里都我你们在的了过有]|什么",
+    re.IGNORECASE,
+)
+_PORTRAIT = re.compile(
+    r"\bwhat (?:am I|is [\w' ]{1,30}) like\W*$|\bwho am I\b|\bwho is [\w' ]{1,30}\W*$"
+    r"|\bdescribe (?:me|my (?:person|char))"
+    r"|\b(?:know|remember|tell me) about (?:me|myself|(?-i:[A-Z])\w+)\W*(?:so far\W*)?$"
+    r"|\bmy (?:personality|character|profile)\b"
+    r"|\b(?:kind|sort|type) of (?:a )?person\b"
+    r"|[什怎]么?样的(?:一个)?人|是谁\W*$|[了瞭]解我|对我.{0,3}(?:了解|印象)|关于我.{0,4}(?:知道|记得)|(?:描述|介绍|评价)(?:一下)?我"
+    r"|的性格|记得我(?:什么|哪些)",
+    re.IGNORECASE,
+)
+
+
+def is_overview(question: str) -> bool:
+    if not _OVERVIEW.search(question):
+        return False
+    for mention in reversed(find_dates(question, date(2024, 6, 15))):
+        question = f"{question[: mention.begin]} {question[mention.stop :]}"
+    # One word may be left: the name of the person whom it is about.
+    rest = re.sub(r"(?<=\w )[A-Z]\w+", " ", _OVERVIEW_WORDS.sub(" ", question), count=1)
+    return not terms(rest)
+
+
+def asks_portrait(question: str) -> bool:
+    return bool(_PORTRAIT.search(question))

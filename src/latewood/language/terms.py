@@ -13,7 +13,7 @@ CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f
 _LETTER = rf"(?:[^\W_{CJK}]|[\u0900-\u0963\u0981-\u0e4e])"
 _TOKEN = re.compile(rf"[{CJK}]+|{_LETTER}+(?:'{_LETTER}+|(?:\.\d+)+|\+\+|#)?")
 _ASCII_TOKEN = re.compile(r"[a-z0-9]+(?:'[a-z]+|(?:\.\d+)+|\+\+|#)?")
-_CJK_START = re.compile(f"[{CJK}]")
+CJK_RUN = re.compile(f"[{CJK}]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 # Negations are left in: "never" and "don't" change what a line says.
@@ -75,7 +75,7 @@ def forget_words() -> None:
 
 
 def _terms_of(token: str) -> list[str]:
-    if _CJK_START.match(token):
+    if CJK_RUN.match(token):
         pairs = (token[i : i + 2] for i in range(len(token) - 1))
         return [term for term in (*token, *pairs) if term not in STOP_WORDS]
     word = token.replace("'", "") if token.endswith("n't") else token.partition("'")[0]

@@ -1,4 +1,4 @@
-"""One user's passages as arrays. It holds no text, and catches up with the store by revision."""
+"""One user's passages as arrays, and their facts. It holds no message text, and catches up by revision."""
 
 import json
 import threading
@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from latewood.knowledge.ledger import Ledger
 from latewood.language.passages import FIELDS, RECORD
 from latewood.language.terms import term_id
 from latewood.recall.postings import Postings
 from latewood.recall.space import Space
 from latewood.recall.table import Array, Table
-from latewood.store import messages, vectors
+from latewood.store import messages, thoughts, vectors
 from latewood.store.database import Sql
 from latewood.store.users import Owner
 from latewood.times import DAY, EPOCH_ORDINAL, NEVER, SECOND
@@ -23,6 +24,7 @@ Speaker = tuple[str, str | None]  # role and name
 
 _RECORD = np.dtype([(name, "<" + code) for name, code in FIELDS.items()])
 _PAGE = 10_000
+_UNRATED = 0.2
 
 
 class Index:
@@ -36,6 +38,7 @@ class Index:
         self.epoch, self.revision = owner.epoch, -1
         self.rows = Table()
         self.words, self.tags = Postings(), Postings()
+        self.ledger = Ledger(owner.name)
         self.space: Space | None = None
         self._speakers: dict[Speaker, int] = {}
         self._first_spoke: dict[Speaker, int] = {}
@@ -44,12 +47,13 @@ class Index:
         self.latest = -NEVER
         self._sessions: dict[str, int] = {}
         self._last_seq = 0
-        self._last_vector = (0, 0)
+        self._last_vector = self._last_rating = (0, 0)
 
     @property
     def nbytes(self) -> int:
         arrays = self.rows.nbytes + self.words.nbytes + self.tags.nbytes + (self.space.nbytes if self.space else 0)
-        return 20_000 + arrays + 120 * len(self._sessions) + 60 * len(self.unembedded)
+        facts = 1000 * self.ledger.size + 150 * len(self.ledger.recalls)
+        return 20_000 + arrays + facts + 120 * len(self._sessions) + 60 * len(self.unembedded)
 
     def catch_up(self, sql: Sql, owner: Owner, *, with_vectors: bool) -> None:
         """Read what is new as of `owner`, which must come from the same transaction."""
@@ -64,6 +68,9 @@ class Index:
                 self._add_messages(page, with_vectors)
             while with_vectors and (page := vectors.newer(sql, owner.key, self._last_vector, _PAGE)):
                 self._add_vectors(page)
+            while page := thoughts.ratings(sql, owner.key, self._last_rating, _PAGE):
+                self._add_ratings(page)
+            thoughts.ledger(sql, owner, self.ledger)
         except BaseException:
             self._clear(owner)  # Half a page must not stay.
             raise
@@ -98,6 +105,7 @@ class Index:
             "speaker": _codes(self._speakers, speakers),
             "assistant": np.array([role == "assistant" for role in roles]),
             "importance": np.array(importance, np.float16),  # NaN where none was given
+            "rated": np.full(len(page), _UNRATED, np.float16),  # the importance that thinking gave it
             "passages": sizes.astype(np.uint16),
         }
         self.rows.append(
@@ -136,11 +144,25 @@ class Index:
         flat = np.frombuffer(b"".join(data), np.int8).reshape(sizes.sum(), -1)
         self.space = self.space or Space(flat.shape[1], self.rows.size)
         self.space.resize(self.rows.size)
-        firsts = self.rows["seq"].searchsorted(np.array(seqs, np.int32))
-        self.space.put((firsts - sizes.cumsum() + sizes).repeat(sizes) + np.arange(len(flat)), flat)
+        self.space.put(_runs(self._first_rows(seqs), sizes), flat)
         self.unembedded.difference_update(seqs)
         self.unembedded = self.unembedded or set()  # An emptied set keeps its table.
         self._last_vector = page[-1][:2]
+
+    def _add_ratings(self, page: Sequence[Any]) -> None:
+        _, seqs, ratings = zip(*page, strict=True)
+        firsts = self._first_rows(seqs)
+        sizes = self.rows["passages"][firsts].astype(np.intp)
+        self.rows["rated"][_runs(firsts, sizes)] = np.repeat(ratings, sizes)
+        self._last_rating = page[-1][:2]
+
+    def _first_rows(self, seqs: Sequence[int]) -> Array:
+        return self.rows["seq"].searchsorted(np.array(seqs, np.int32))
+
+
+def _runs(firsts: Array, sizes: Array) -> Array:
+    """Each first row, and the rows after it up to its size."""
+    return np.asarray((firsts - sizes.cumsum() + sizes).repeat(sizes) + np.arange(sizes.sum()))
 
 
 def _codes(known: dict[Any, int], values: Sequence[Any]) -> Array:

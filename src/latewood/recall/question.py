@@ -8,11 +8,10 @@ from difflib import SequenceMatcher
 
 from latewood.language.dates import DateMention, find_dates
 from latewood.language.questions import LEANS, cues
-from latewood.language.terms import CJK, STOP_WORDS, term_ids
+from latewood.language.terms import CJK, CJK_RUN, STOP_WORDS, term_ids
 from latewood.recall.index import Speaker
 
 _WORD = re.compile(rf"([^\W\d_{CJK}]+)(['’]s\b)?")
-_IS_CJK = re.compile(f"[{CJK}]")
 _CONTEXT_TURNS, _CONTEXT_CHARACTERS = 2, 400
 
 
@@ -23,6 +22,7 @@ class Question:
     people: dict[str, list[int]]  # the speakers that it names, with their codes
     dates: list[DateMention]
     cues: frozenset[str]
+    leans: bool  # on the turns before it
 
 
 def read_question(
@@ -41,16 +41,17 @@ def read_question(
     unnamed = _without(text, calls)
     terms = dict.fromkeys(term_ids(unnamed) or term_ids(text), 1.0)
     texts = {unnamed if term_ids(unnamed) else text: 1.0}
+    leans = bool(LEANS.search(text)) or len(terms) < 2
     if context := " ".join(turn[:_CONTEXT_CHARACTERS] for turn in chat[-1 - _CONTEXT_TURNS : -1]):
-        weight = 0.7 if LEANS.search(text) or len(terms) < 2 else 0.15
+        weight = 0.7 if leans else 0.15
         terms = dict.fromkeys(term_ids(context), weight) | terms
         texts = {context: weight} | texts
-    return Question(terms, texts, {name: people[name] for name in named}, dates, cues(text))
+    return Question(terms, texts, {name: people[name] for name in named}, dates, cues(text), leans)
 
 
 def _calls(text: str, name: str) -> set[str]:
     """The words of `text` that mean this person: the name, a part of it, a short form or a slip of the pen."""
-    if _IS_CJK.search(name):
+    if CJK_RUN.search(name):
         return {name} if len(name) > 1 and name in text else set()
     parts = [part for part, _ in _WORD.findall(name.casefold()) if len(part) > 1]
     return {word for word, _ in _WORD.findall(text[:1000]) for part in parts if _is_alike(word, part)}
@@ -69,6 +70,6 @@ def _without(text: str, calls: set[str]) -> str:
     """The question as its subject would put it."""
     if not calls:
         return text
-    for name in filter(_IS_CJK.search, calls):
+    for name in filter(CJK_RUN.search, calls):
         text = text.replace(name, "我")
     return _WORD.sub(lambda word: ("my" if word[2] else "I") if word[1] in calls else word[0], text)

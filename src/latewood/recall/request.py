@@ -25,6 +25,7 @@ class Request:
     since: datetime | None = None
     until: datetime | None = None
     where: Mapping[str, Any] | None = None
+    reinforce: bool = False
 
     def scope(self, zone: tzinfo) -> Scope:
         until = min(micros_in(self.until, zone, NEVER), micros_in(self.at, zone, NEVER) + 1)

@@ -54,13 +54,19 @@ def enqueue(sql: Sql, user_key: int, work: Iterable[tuple[str, str, int]], now: 
     """
     sql.executemany(
         "INSERT INTO jobs (user_key, kind, key, version, due, turn) VALUES (?, ?, ?, ?, ?, ?) "
-        "ON CONFLICT (user_key, kind, key) DO UPDATE SET version = excluded.version, due = excluded.due, "
+        "ON CONFLICT (user_key, kind, key) DO UPDATE SET version = excluded.version, "
+        "due = CASE WHEN jobs.due > excluded.due THEN jobs.due ELSE excluded.due END, "
+        "turn = CASE WHEN jobs.due < excluded.due THEN excluded.turn ELSE jobs.turn END, "
         "retry_at = CASE WHEN jobs.retry_at = ? THEN 0 ELSE jobs.retry_at END",
         [
             (user_key, kind, key, random_key(), due, max(now, due) + place * SECOND, NEVER)
             for place, (kind, key, due) in enumerate(work)
         ],
     )
+
+
+def cancel(sql: Sql, user_key: int, kinds: Sequence[str]) -> None:
+    sql.execute(f"DELETE FROM jobs WHERE user_key = ? AND kind IN ({marks(kinds)})", (user_key, *kinds))
 
 
 def any_ready(sql: Sql, wanted: Wanted, now: int) -> bool:

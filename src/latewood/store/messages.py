@@ -119,6 +119,13 @@ def scan(sql: Sql, user_key: int, scope: Scope) -> Iterator[tuple[int, Message]]
             return
 
 
+def latest(sql: Sql, user_key: int, scope: Scope, most: int) -> dict[int, Message]:
+    """The last messages of a span and perhaps of a session, in time order."""
+    session = [] if scope.session is None else [scope.session]
+    condition = "at >= ? AND at < ?" + " AND session = ?" * len(session) + " ORDER BY at DESC, seq DESC LIMIT ?"
+    return dict(reversed(_select(sql, user_key, condition, [scope.since, scope.until, *session, most]).items()))
+
+
 def session_near(sql: Sql, user_key: int, prefix: str, at: int, within: int) -> str | None:
     """The session, among those named with `prefix`, that last spoke before `at` or else first after it."""
     for since, until, order in ((at - within + 1, at, "DESC"), (at, at + within - 1, "ASC")):
@@ -143,6 +150,11 @@ def index_rows(sql: Sql, user_key: int, after_seq: int, limit: int) -> list[Any]
 
 def count(sql: Sql, user_key: int) -> int:
     return int(sql.execute("SELECT count(*) FROM messages WHERE user_key = ?", (user_key,)).fetchone()[0])
+
+
+def set_importance(sql: Sql, user_key: int, seqs: Sequence[int], importance: float | None) -> None:
+    rows = [(importance, user_key, seq) for seq in seqs]
+    sql.executemany("UPDATE messages SET importance = ? WHERE user_key = ? AND seq = ?", rows)
 
 
 def erase(sql: Sql, user_key: int, found: Mapping[int, Message]) -> None:

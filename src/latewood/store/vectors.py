@@ -25,6 +25,12 @@ def insert(sql: Sql, owner: Owner, rows: Iterable[tuple[int, int, bytes]]) -> No
     )
 
 
+def opening(sql: Sql, user_key: int, seqs: Sequence[int]) -> dict[int, bytes]:
+    """The vector of each message's first passage."""
+    query = f"SELECT seq, passages, data FROM vectors WHERE user_key = ? AND seq IN ({marks(seqs)})"
+    return {seq: data[: len(data) // count] for seq, count, data in sql.execute(query, (user_key, *seqs)).fetchall()}
+
+
 def newer(sql: Sql, user_key: int, after: tuple[int, int], limit: int) -> list[Any]:
     """(revision, seq, passages, data) in the order of writing."""
     return sql.execute(

@@ -1,0 +1,76 @@
+"""Thinks about each new message once: its facts, its mood and how much it matters."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Protocol
+
+import numpy as np
+
+from latewood.consolidation import schedule
+from latewood.consolidation.embedding import Embedding
+from latewood.consolidation.mood import MoodReader
+from latewood.errors import ModelError
+from latewood.knowledge.thoughts import RULES, Claim, Thought
+from latewood.language.pleasantries import is_small_talk
+from latewood.language.relations import relation
+from latewood.language.statements import read_statements
+from latewood.models.vectorizer import Vectorizer
+from latewood.records import Message
+from latewood.store import jobs, messages, thoughts, users, vectors
+from latewood.store.database import Database
+from latewood.store.jobs import Job
+from latewood.store.users import Owner
+from latewood.times import now_micros
+
+_ORDINARY = {"user": 0.2, "assistant": 0.1}
+
+
+class Extractor(Protocol):
+    def extract(self, owner: Owner, said: Mapping[int, Message]) -> dict[int, Thought]:
+        """A thought for each message, by seq."""
+
+
+class RuleExtractor:
+    def __init__(self, database: Database, vectorizer: Vectorizer | None, embedding: Embedding | None) -> None:
+        self._database = database
+        self._embedding = embedding
+        self._moods = MoodReader(vectorizer)
+
+    def extract(self, owner: Owner, said: Mapping[int, Message]) -> dict[int, Thought]:
+        opening: dict[int, bytes] = {}
+        if self._embedding:
+            with suppress(ModelError):  # Mood then goes by words.
+                self._embedding.embed(owner.key, list(said), replies=False)
+                with self._database.read() as sql:
+                    opening = vectors.opening(sql, owner.key, list(said))
+        return {seq: self._think(message, opening.get(seq)) for seq, message in said.items()}
+
+    def _think(self, message: Message, vector: bytes | None) -> Thought:
+        plain = 0.0 if is_small_talk(message.content) else _ORDINARY[message.role]
+        if message.role != "user":
+            return Thought(RULES, plain)
+        statements = read_statements(message.content, message.at.date())
+        feeling = self._moods.read(message.content, np.frombuffer(vector, np.int8) if vector else None)
+        stirred = 0.35 + 0.45 * abs(feeling.valence) if feeling else 0
+        importance = max(plain, stirred, *(relation(statement.relation).importance for statement in statements))
+        return Thought(RULES, round(importance, 2), feeling, tuple(map(Claim, statements)))
+
+
+class Thinking:
+    def __init__(self, database: Database, extractor: Extractor) -> None:
+        self._database = database
+        self._extractor = extractor
+
+    def run(self, job: Job) -> None:
+        seqs = schedule.seqs_of(job)
+        with self._database.read() as sql:
+            owner = users.get(sql, job.user_key)
+            done = thoughts.by_seq(sql, job.user_key, seqs)
+            said = messages.by_seq(sql, job.user_key, [seq for seq in seqs if seq not in done])
+        if not owner or not said:
+            return
+        made = self._extractor.extract(owner, said)
+        with self._database.write(durable=False) as sql:
+            if owner := users.touch(sql, job.user_key):
+                thoughts.put(sql, owner, made)
+                jobs.enqueue(sql, owner.key, schedule.for_sessions(said.values(), owner.zone), now_micros())

@@ -1,0 +1,130 @@
+"""Folds the claims about one attribute of one subject into facts: inserting, merging and closing, in time order."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+
+from latewood.language.relations import Statement, relation
+from latewood.language.terms import CJK_RUN, terms, tokens
+
+# For these, a longer value says the same more exactly: "Lisbon, Portugal", "上海浦东".
+_REFINABLE = ("lives_in", "comes_from", "works_at", "studies_at", "name")
+_DATED = ("plan", "event")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A claim, with the message that made it."""
+
+    statement: Statement
+    seq: int
+    at: datetime
+    sources: tuple[str, ...]  # its own message comes last
+    origin: str
+    importance: float
+
+    @property
+    def began(self) -> datetime:
+        """When what it says became true, as far as it tells."""
+        days = self.statement.days
+        return min(self.at, self._midnight(days[0])) if days and self.statement.relation != "plan" else self.at
+
+    @property
+    def vouches_for(self) -> datetime:
+        """The latest moment that it speaks of. "I moved to Paris in 2010" does not undo last year's move."""
+        days = self.statement.days
+        if days and self.statement.relation not in _DATED:
+            return min(self.at, self._midnight(days[1]) - timedelta(microseconds=1))
+        return self.at
+
+    def _midnight(self, day: date) -> datetime:
+        return datetime.combine(day, time(), self.at.tzinfo)
+
+
+@dataclass(slots=True, eq=False)
+class Held:
+    """A fact, with the entries that state it and the one that closed it."""
+
+    subject: str
+    entries: list[Entry]
+    valid_from: datetime
+    valid_until: datetime | None = None
+    closed_by: Entry | None = None
+    wording: Statement = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.wording = self.entries[0].statement
+
+    @property
+    def id(self) -> str:
+        first = self.entries[0]
+        parts = (first.sources[-1], first.statement.subject, first.statement.relation, first.statement.value)
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(source for entry in self.entries for source in entry.sources))
+
+    @property
+    def said_at(self) -> datetime:
+        return max(entry.at for entry in self.entries)
+
+
+def attribute(statement: Statement, *, one_person: bool) -> str:
+    """What the statement is about. Only statements about one attribute can restate or contradict each other.
+
+    "My friend" may be another person each time, so for such a subject no value replaces another.
+    """
+    kind = relation(statement.relation)
+    if kind.single and one_person:
+        return statement.relation
+    day = statement.days[0] if statement.days and statement.relation in _DATED else ""
+    return f"{kind.family or statement.relation}|{_key(statement.value)}|{day}"
+
+
+def fold(subject: str, entries: Iterable[Entry]) -> list[Held]:
+    facts: list[Held] = []
+    current: list[Held] = []
+    for entry in sorted(entries, key=lambda e: (e.vouches_for, e.at, e.seq, not e.statement.ends)):
+        statement = entry.statement
+        same = [fact for fact in current if _agree(fact.wording, statement)]
+        if statement.ends:
+            closing = same if statement.value else current
+        else:
+            # What one message says together holds together: "I'm a nurse and a writer".
+            closing = [] if same else [fact for fact in current if fact.entries[-1].seq != entry.seq]
+        began = max([entry.began, *(fact.entries[-1].vouches_for for fact in closing)])
+        for fact in closing:
+            fact.valid_until, fact.closed_by = max(began, fact.valid_from), entry
+        current = [fact for fact in current if not fact.closed_by]
+        if statement.ends:
+            continue
+        if same:
+            _restate(same[0], entry, is_first=len(facts) == 1)
+        else:
+            ended = (fact.valid_until for fact in facts[-1:] if fact.valid_until)
+            facts.append(Held(subject, [entry], max([began, *ended])))
+            current.append(facts[-1])
+    return facts
+
+
+def _restate(fact: Held, entry: Entry, *, is_first: bool) -> None:
+    fact.entries.append(entry)
+    if len(entry.statement.value) > len(fact.wording.value):
+        fact.wording = entry.statement
+    if is_first:
+        fact.valid_from = min(fact.valid_from, entry.began)
+
+
+def _agree(one: Statement, other: Statement) -> bool:
+    if relation(one.relation).family:
+        return (one.relation in ("likes", "prefers")) == (other.relation in ("likes", "prefers"))
+    short, long = sorted((_key(one.value), _key(other.value)), key=len)
+    return short == long or (one.relation in _REFINABLE and long.startswith(f"{short} "))
+
+
+def _key(value: str) -> str:
+    """The value without case, endings and articles."""
+    parts = [part for token in tokens(value) for part in (token if CJK_RUN.match(token) else terms(token))]
+    return " ".join(parts) or value.casefold()

@@ -1,0 +1,184 @@
+"""One user's claims, and the facts that they add up to as of any moment."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from latewood.knowledge.folding import Entry, Held, attribute, fold
+from latewood.knowledge.retention import Recalls, Trace, trace
+from latewood.language.relations import SPEAKER, relation
+from latewood.language.statements import kin_of
+from latewood.language.terms import CJK_RUN
+from latewood.records import Fact
+from latewood.times import NEVER, from_micros, to_micros
+
+UNNAMED = "user"
+_MANY = ("friend", "colleague", "cousin", "neighbour", "roommate")  # "my friend" need not be one person
+_POSSESSOR = re.compile("(.+?)(?:'s |的)")
+
+Slot = tuple[str, str]  # a subject's key and an attribute
+
+
+class Ledger:
+    """The user's own key is SPEAKER. `until` is the first moment that a reading must not know of."""
+
+    def __init__(self, owner_name: str | None) -> None:
+        self.revision = -1
+        self.recalls: dict[int, Recalls] = {}
+        self.size = 0
+        self._owner_name = owner_name
+        self._slots: dict[str, dict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
+        self._stated: dict[int, set[Slot]] = {}
+        self._names: dict[str, str] = {}
+        self._kin: dict[str, list[tuple[Entry, str]]] = defaultdict(list)  # who has been called "my sister"
+        self._folded: dict[Slot, list[Held]] = {}
+        self._latest = -NEVER
+
+    def put(self, seq: int, entries: Sequence[Entry]) -> None:
+        """Set one message's claims, in place of any that it had."""
+        slots = self._stated.pop(seq, set())
+        for subject, name in slots:
+            kept = [entry for entry in self._slots[subject][name] if entry.seq != seq]
+            self.size -= len(self._slots[subject][name]) - len(kept)
+            self._slots[subject][name] = kept
+        if slots:
+            for named in self._kin.values():
+                named[:] = [pair for pair in named if pair[0].seq != seq]
+        for entry in entries:
+            statement = entry.statement
+            subject = self.key(statement.subject)
+            name = attribute(statement, one_person=subject.rpartition("/")[2] not in _MANY)
+            self._slots[subject][name].append(entry)
+            self._stated.setdefault(seq, set()).add((subject, name))
+            self._names[subject] = min(statement.subject, self._names.get(subject, statement.subject))
+            self._latest = max(self._latest, to_micros(entry.at))
+            self.size += 1
+            if _names_kin(entry):
+                self._kin[f"{subject}/{statement.relation}"].append((entry, statement.value.casefold()))
+        self._folded.clear()
+
+    def key(self, subject: str) -> str:
+        """One key for each way to write a subject: "Ana's mum" and "my mother" are both SPEAKER/mother."""
+        if (possessor := _POSSESSOR.match(subject)) and (kin := kin_of(SPEAKER + subject[possessor.end(1) :])):
+            return f"{self.key(possessor[1])}/{kin}"
+        folded = subject.casefold()
+        return SPEAKER if folded in (UNNAMED, (self._owner_name or UNNAMED).casefold()) else folded
+
+    def name(self, key: str) -> str:
+        return (self._owner_name or UNNAMED) if key == SPEAKER else self.spell(self._names.get(key, key))
+
+    def spell(self, text: str) -> str:
+        """The text with the user's name in place of SPEAKER."""
+        if SPEAKER not in text:
+            return text
+        if self._owner_name or CJK_RUN.search(text):
+            return text.replace(SPEAKER, self._owner_name or "用户")
+        return ("The user" if text[0] == SPEAKER else text[0]) + text[1:].replace(SPEAKER, "the user")
+
+    def subjects(self, until: int) -> list[str]:
+        keys = (key for key, slots in self._slots.items() if any(_before(some, until) for some in slots.values()))
+        return sorted({self.person(key, until) for key in keys}, key=lambda key: (key != SPEAKER, key))
+
+    def knows(self, key: str) -> bool:
+        return key in self._slots
+
+    def person(self, key: str, until: int) -> str:
+        """ "My sister" is Mia, as long as only Mia has been called that."""
+        names = {name for entry, name in self._kin.get(key, ()) if to_micros(entry.at) < until}
+        return names.pop() if len(names) == 1 else key
+
+    def about(self, subject: str, until: int, relations: Iterable[str] | None = None) -> list[Held]:
+        """A subject's facts, closed ones too, oldest first."""
+        keys = self._aliases(subject, until)
+        names = {name for key in keys for name in self._slots.get(key, ())}
+        if relations is not None:
+            wanted = tuple({relation(name).family or name for name in relations})
+            names = {name for name in names if name.startswith(wanted)}
+        facts = [fact for name in names for fact in self._fold(keys, name, until)]
+        if relations is not None:
+            facts = [f for f in facts if {f.wording.relation, f.wording.relation.partition(":")[0]} & {*relations}]
+        return sorted(facts, key=lambda fact: (fact.valid_from, fact.wording.text))
+
+    def every(self, until: int) -> list[Held]:
+        return [fact for subject in self.subjects(until) for fact in self.about(subject, until)]
+
+    def stated_by(self, seq: int, until: int) -> list[Held]:
+        return [
+            fact
+            for subject, name in sorted(self._stated.get(seq, ()))
+            for fact in self._fold(self._aliases(subject, until), name, until)
+            if any(entry.seq == seq for entry in fact.entries)
+        ]
+
+    def successors(self, closed: Held, until: int) -> list[Held]:
+        """What holds now in a closed fact's place."""
+        name = attribute(closed.wording, one_person=True)
+        later = self._fold(self._aliases(closed.subject, until), name, until)
+        current = [fact for fact in later if not fact.closed_by]
+        if not current and closed.closed_by:
+            current = [fact for fact in self.stated_by(closed.closed_by.seq, until) if not fact.closed_by]
+        return current
+
+    def trace(self, fact: Held, now: int) -> Trace:
+        """Each restatement strengthens a fact as a recall does."""
+        traces = [trace(e.importance, to_micros(e.at), self.recalls.get(e.seq), now) for e in fact.entries]
+        return Trace(max(t.strength for t in traces) + len(traces) - 1, max(t.refreshed for t in traces))
+
+    def record(self, fact: Held, now: int) -> Fact:
+        held, wording = self.trace(fact, now), fact.wording
+        pinned = any(entry.importance >= 1 for entry in fact.entries)
+        return Fact(
+            id=fact.id,
+            subject=self.name(fact.subject),
+            relation=wording.relation,
+            value=self.spell(wording.value),
+            text=self.spell(wording.text),
+            valid_from=fact.valid_from,
+            valid_until=fact.valid_until,
+            sources=fact.sources,
+            origin=next(entry.origin for entry in fact.entries if entry.statement is wording),
+            retention=held.retention(now),
+            strength=None if pinned else held.strength,
+            refreshed_at=from_micros(held.refreshed),
+        )
+
+    def _aliases(self, subject: str, until: int) -> list[str]:
+        person = self.person(subject, until)
+        return (
+            [person] if person == SPEAKER else [person, *(k for k in self._kin if self.person(k, until) == person != k)]
+        )
+
+    def _fold(self, keys: Sequence[str], name: str, until: int) -> list[Held]:
+        is_present = until > self._latest
+        if is_present and (keys[0], name) in self._folded:
+            return self._folded[keys[0], name]
+        entries = [entry for key in keys for entry in _before(self._slots.get(key, {}).get(name, []), until)]
+        facts = fold(keys[0], entries)
+        if is_present:
+            self._folded[keys[0], name] = facts
+        return facts
+
+
+def held_at(fact: Held, moment: datetime) -> bool:
+    return fact.valid_from <= moment and (fact.valid_until is None or moment < fact.valid_until)
+
+
+def spoken_by(entry: Entry, name: str | None) -> Entry:
+    """In a named speaker's message, "I" is that speaker."""
+    if not name:
+        return entry
+    said = entry.statement
+    subject, text = said.subject.replace(SPEAKER, name), said.text.replace(SPEAKER, name)
+    return replace(entry, statement=replace(said, subject=subject, text=text))
+
+
+def _names_kin(entry: Entry) -> bool:
+    statement = entry.statement
+    is_kin = relation(statement.relation).section == "relationships"
+    return is_kin and not statement.ends and statement.relation not in (*_MANY, "pet", "children", "marital_status")
+
+
+def _before(entries: list[Entry], until: int) -> list[Entry]:
+    return entries if until >= NEVER else [entry for entry in entries if to_micros(entry.at) < until]

@@ -1,0 +1,128 @@
+"""A profile, composed from a person's facts whenever it is read. So it is current, and readable as of any day."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from statistics import median
+from typing import Protocol
+
+from latewood.knowledge.folding import Held
+from latewood.knowledge.ledger import Ledger
+from latewood.knowledge.merging import merged
+from latewood.knowledge.retention import ARCHIVED
+from latewood.language.block import one_line
+from latewood.language.feelings import FEELINGS
+from latewood.language.relations import RELATIONS, SPEAKER, relation
+from latewood.language.terms import CJK_RUN
+from latewood.language.tokens import estimate_tokens
+from latewood.records import Pattern, ProfileLine
+from latewood.times import to_micros
+
+# In the order of a profile, each with its Chinese heading.
+SECTIONS = {
+    "identity": "身份",
+    "personality": "性格",
+    "work": "工作",
+    "health": "健康",
+    "interests": "兴趣",
+    "preferences": "偏好",
+    "values": "价值观",
+    "relationships": "关系",
+    "possessions": "物品",
+    "goals": "目标",
+    "life events": "经历",
+    "mood": "心情",
+    "way of talking": "交流方式",
+    "other": "其他",
+    "history": "历程",
+}
+_MOST_VALUES = 8  # of one relation in one line
+_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
+
+
+@dataclass(frozen=True, slots=True)
+class Sitter:
+    """Whose profile is wanted, and as of when."""
+
+    ledger: Ledger
+    subject: str  # a key of the ledger
+    until: int
+    now: datetime
+
+
+class Profiler(Protocol):
+    def __call__(self, sitter: Sitter) -> list[ProfileLine]: ...
+
+
+def lines_from_facts(sitter: Sitter) -> list[ProfileLine]:
+    ledger, now = sitter.ledger, to_micros(sitter.now)
+    facts = ledger.about(sitter.subject, sitter.until)
+    if sitter.subject != SPEAKER:
+        known = ledger.about(SPEAKER, sitter.until, [n for n, r in RELATIONS.items() if r.section == "relationships"])
+        facts = [fact for fact in known if fact.wording.value.casefold() == sitter.subject] + facts
+    groups: dict[str, list[Held]] = defaultdict(list)
+    for fact in facts:
+        if not fact.closed_by and not is_past_plan(fact, sitter.now):
+            groups[fact.wording.relation].append(fact)
+    lines = []
+    for name, group in sorted(groups.items(), key=lambda item: (-relation(item[0]).importance, item[0])):
+        held = {fact: ledger.trace(fact, now).retention(now) for fact in group}
+        # Who someone is does not fade. What they once planned or did stops coming up.
+        fades = relation(name).section in ("goals", "life events", "other")
+        kept = sorted((f for f in group if not fades or held[f] >= ARCHIVED), key=lambda f: -held[f])[:_MOST_VALUES]
+        if kept:
+            lines.append(_line(relation(name).section, merged([f.wording for f in group if f in kept]), kept, ledger))
+    for fact in [f for f in facts if f.valid_until and relation(f.wording.relation).single][-_MOST_VALUES:]:
+        until = f"{fact.valid_until:%Y-%m}"
+        note = f"（{until} 之前）" if CJK_RUN.search(fact.wording.text) else f"(Until {until}) "
+        lines.append(_line("life events", note + ledger.spell(fact.wording.text), [fact], ledger))
+    return lines
+
+
+def pattern_line(pattern: Pattern, at: datetime, *, chinese: bool) -> ProfileLine:
+    if chinese:
+        text = f"周{'一二三四五六日'[pattern.weekday]}常感到{FEELINGS[pattern.feeling]}。"
+    else:
+        text = f"Often {pattern.feeling} on {_WEEKDAYS[pattern.weekday]}s."
+    return ProfileLine("mood", text, at, pattern.sources)
+
+
+def is_past_plan(fact: Held, now: datetime) -> bool:
+    days = fact.wording.days
+    return fact.wording.relation == "plan" and days is not None and days[1] <= now.date()
+
+
+def is_chinese(texts: Iterable[str]) -> bool:
+    votes = [bool(CJK_RUN.search(text)) for text in texts]
+    return 2 * sum(votes) > len(votes)
+
+
+def in_order(lines: Iterable[ProfileLine]) -> list[ProfileLine]:
+    return sorted(lines, key=lambda line: list(SECTIONS).index(line.section))
+
+
+def profile_text(lines: Sequence[ProfileLine]) -> str:
+    chinese = is_chinese(line.text for line in lines)
+    sections: dict[str, list[str]] = defaultdict(list)
+    for line in lines:
+        sections[f"{SECTIONS[line.section]}：" if chinese else f"{line.section.capitalize()}: "].append(line.text)
+    return "\n".join(heading + " ".join(texts) for heading, texts in sections.items())
+
+
+def _line(section: str, text: str, facts: Sequence[Held], ledger: Ledger) -> ProfileLine:
+    sentences = one_line(ledger.spell(text)).replace(". the user", ". The user")
+    sources = tuple(dict.fromkeys(source for fact in facts for source in fact.sources))
+    return ProfileLine(section, sentences, max(fact.said_at for fact in facts), sources)
+
+
+def manner_lines(recent: Sequence[tuple[str, datetime, str]], *, chinese: bool) -> list[ProfileLine]:
+    """A way of talking that suits the user, from the id, time and text of their latest messages."""
+    if len(recent) < 5:
+        return []
+    is_brief = median(estimate_tokens(text[:2000]) for _, _, text in recent) < 40
+    if chinese:
+        text = "用中文交流，消息简短，适合简短的回答。" if is_brief else "用中文交流，消息较长，适合详细的回答。"
+    else:
+        text = "Writes briefly, so short replies suit." if is_brief else "Writes at length, so fuller replies suit."
+    return [ProfileLine("way of talking", text, recent[-1][1], tuple(id_ for id_, _, _ in recent))]

@@ -1,0 +1,41 @@
+"""What is concluded from one message. Facts are never stored: they are folded from these claims when read."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import date
+
+from latewood.language.feelings import Feeling
+from latewood.language.relations import Statement
+
+RULES = "rules"
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    statement: Statement
+    also: tuple[str, ...] = ()  # earlier messages that it rests on, such as the question that was answered
+
+
+@dataclass(frozen=True, slots=True)
+class Thought:
+    origin: str
+    importance: float
+    feeling: Feeling | None = None
+    claims: tuple[Claim, ...] = ()
+
+
+def encode_claims(claims: Sequence[Claim]) -> str:
+    fields = (asdict(claim.statement) | {"also": claim.also} for claim in claims)
+    kept = [{key: value for key, value in some.items() if value or key == "value"} for some in fields]
+    return json.dumps(kept, ensure_ascii=False, separators=(",", ":"), default=date.isoformat)
+
+
+def decode_claims(text: str | None) -> tuple[Claim, ...]:
+    claims = []
+    for fields in json.loads(text) if text else ():
+        also = tuple(fields.pop("also", ()))
+        if days := fields.get("days"):
+            fields["days"] = tuple(map(date.fromisoformat, days))
+        claims.append(Claim(Statement(**{"text": ""} | fields), also))
+    return tuple(claims)

@@ -1,0 +1,119 @@
+"""Facts as lines: those that a question asks for, those that advice must respect, and what has been outdated."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from latewood.knowledge.folding import Held
+from latewood.knowledge.merging import merged
+from latewood.knowledge.profiles import is_past_plan
+from latewood.language.relations import SPEAKER, relation
+from latewood.language.terms import CJK_RUN, term_ids, tokens
+from latewood.recall.packing import Line
+from latewood.recall.plan import Intent
+from latewood.recall.search import Search
+from latewood.times import to_micros
+
+_MOST_VALUES = 6  # in one merged line
+
+
+class FactLines:
+    """Use it under the index's lock."""
+
+    def __init__(self, search: Search, intent: Intent, score: float) -> None:
+        self._search = search
+        self._intent = intent
+        self._score = score
+        self._ledger = search.index.ledger
+        self._until = search.clock.until
+
+    def subjects(self) -> list[str]:
+        """Whom the question is about: the people that it names, else those just spoken of, else the user."""
+        chat = self._search.request.chat
+        people = [self._ledger.key(name) for name in self._search.question.people] or self._named(chat[-1])
+        if self._intent.kin:
+            return [f"{person}/{kin}" for person in people[:1] or [SPEAKER] for kin in self._intent.kin] + people[1:]
+        if not people and self._search.question.leans:
+            people = next(filter(None, map(self._named, reversed(chat[-3:-1]))), [])
+        return people[:3] or [SPEAKER]
+
+    def asked(self) -> Iterator[Line]:
+        """The current facts, and for an attribute that has one value at a time, the one before."""
+        relations, dates = self._intent.relations, self._search.question.dates
+        for subject in self.subjects() if relations else ():
+            facts = self._ledger.about(subject, self._until, relations)
+            yield from self._merged((fact for fact in facts if not fact.closed_by), "asked_for")
+            closed = [fact for fact in facts if fact.valid_until and (self._shared(fact) or _is_single(fact))]
+            then = [
+                f
+                for f in closed
+                for d in dates
+                if f.valid_until and d.start < f.valid_until.date() and f.valid_from.date() < d.end
+            ]
+            for fact in then[-3:] or closed[-1:]:
+                yield self.marked(self._line([fact], "asked_for"), [fact])
+
+    def constraints(self) -> Iterator[Line]:
+        for subject in dict.fromkeys([*self.subjects(), SPEAKER]) if self._intent.constraints else ():
+            facts = self._ledger.about(subject, self._until, self._intent.constraints)
+            yield from self._merged((fact for fact in facts if not fact.closed_by), "constraint")
+
+    def outdated(self, line: Line, seq: int) -> Line:
+        """A quotation, marked if it states a fact that has since been closed."""
+        stated = self._ledger.stated_by(seq, self._until)
+        closed = [
+            fact
+            for fact in stated
+            if fact.closed_by and any(e.seq == seq and e.statement.value in line.text for e in fact.entries)
+        ]
+        return self.marked(line, closed) if closed else line
+
+    def marked(self, line: Line, closed: Sequence[Held]) -> Line:
+        successors = {fact.id: fact for old in closed for fact in self._ledger.successors(old, self._until)}
+        since = max(fact.valid_until for fact in closed if fact.valid_until).date()
+        companions = [replace(new, score=line.score + 0.01) for new in self._merged(successors.values(), "successor")]
+        return replace(
+            line, label=f"{line.label} (outdated since {since})", companions=companions, score=line.score - 0.01
+        )
+
+    def _named(self, text: str) -> list[str]:
+        words = tokens(text[:400])
+        guesses = [*map(" ".join, pairwise(words)), *(word.partition("'")[0] for word in words)]
+        for run in filter(CJK_RUN.match, words):
+            guesses += [run[start : start + size] for size in (3, 2) for start in range(len(run) - size + 1)]
+        keys = (self._ledger.key(guess) for guess in dict.fromkeys(guesses) if self._ledger.knows(guess))
+        return list(keys)
+
+    def _shared(self, fact: Held) -> int:
+        return len(self._search.question.terms.keys() & set(term_ids(fact.wording.value)))
+
+    def _merged(self, facts: Iterable[Held], reason: str) -> Iterator[Line]:
+        groups: dict[str, list[Held]] = defaultdict(list)
+        for fact in facts:
+            if not is_past_plan(fact, self._search.clock.now):
+                groups[fact.wording.relation].append(fact)
+        for name, group in sorted(groups.items(), key=lambda item: -relation(item[0]).importance):
+            # No allergy may be left out. Of many tastes, those that the question names come first.
+            most = len(group) if relation(name).section == "health" else _MOST_VALUES
+            group.sort(key=lambda fact: (self._shared(fact), len(fact.entries), fact.said_at), reverse=True)
+            for start in range(0, min(most, len(group)), _MOST_VALUES):
+                yield self._line(group[start : start + _MOST_VALUES], reason)
+
+    def _line(self, facts: Sequence[Held], reason: str) -> Line:
+        now = to_micros(self._search.clock.now)
+        return Line(
+            id="+".join(fact.id for fact in facts),
+            kind="fact",
+            label="Fact",
+            sentences=[self._ledger.spell(merged([fact.wording for fact in facts]))],
+            at=max(fact.said_at for fact in facts),
+            sources=tuple(dict.fromkeys(source for fact in facts for source in fact.sources)),
+            score=self._score,
+            retention=max(self._ledger.trace(fact, now).retention(now) for fact in facts),
+            reason=reason,
+        )
+
+
+def _is_single(fact: Held) -> bool:
+    return relation(fact.wording.relation).single

@@ -1,0 +1,38 @@
+"""Planning: what kind of question this is, and so which layers may answer it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from latewood.language.pleasantries import is_small_talk
+from latewood.language.questions import asks_portrait, cues, is_overview
+from latewood.language.statements import asked_kin, asked_relations, constraints_for
+from latewood.records import PlanKind
+
+
+@dataclass(frozen=True, slots=True)
+class Intent:
+    kind: PlanKind
+    relations: Sequence[str] = ()  # the facts that it asks for
+    kin: Sequence[str] = ()  # whose, if not the user's own
+    constraints: Sequence[str] = ()  # the facts that advice must respect
+    overview: bool = False  # it asks what happened, and names no topic
+    portrait: bool = False  # it asks what someone is like
+
+
+class Planner(Protocol):
+    def __call__(self, chat: Sequence[str]) -> Intent: ...
+
+
+def plan_by_rules(chat: Sequence[str]) -> Intent:
+    text = chat[-1][-2000:]
+    if not text.strip() or is_small_talk(text):
+        return Intent("none")
+    asks, constraints = cues(text), constraints_for(text)
+    overview, portrait = is_overview(text), asks_portrait(text)
+    kind: PlanKind = "simple"
+    if portrait or constraints or "advice" in asks:
+        kind = "complex"
+    elif overview or "several" in asks:
+        kind = "hybrid"
+    return Intent(kind, asked_relations(text), asked_kin(text), constraints, overview, portrait)

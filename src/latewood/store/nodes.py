@@ -1,0 +1,50 @@
+"""The nodes of the time tree. An id starts with the level and the first day, so a range of ids is a span of time."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from latewood.knowledge.tree import Node, Place, decode_sentences, encode_sentences
+from latewood.records import Level
+from latewood.store.database import Sql, batches, marks
+
+_COLUMNS = "id, start_at, end_at, last_said, origin, sentences"
+
+
+def put(sql: Sql, user_key: int, node: Node) -> None:
+    delete(sql, user_key, node.place)
+    sql.execute(
+        f"INSERT INTO nodes (user_key, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (user_key, node.place.id, node.start, node.end, node.last_said, node.origin, encode_sentences(node.sentences)),
+    )
+
+
+def delete(sql: Sql, user_key: int, place: Place) -> None:
+    sql.execute("DELETE FROM nodes WHERE user_key = ? AND id = ?", (user_key, place.id))
+
+
+def clear(sql: Sql, user_key: int) -> None:
+    sql.execute("DELETE FROM nodes WHERE user_key = ?", (user_key,))
+
+
+def at(sql: Sql, user_key: int, places: Sequence[Place]) -> dict[Place, Node]:
+    found = (_select(sql, user_key, f"id IN ({marks(some)})", [place.id for place in some]) for some in batches(places))
+    return {node.place: node for some in found for node in some}
+
+
+def starting(sql: Sql, user_key: int, level: Level, first: date = date.min, after: date = date.max) -> list[Node]:
+    """The nodes of a level whose first day is in the span, in time order."""
+    found = _select(sql, user_key, "id >= ? AND id < ?", [Place(level, first).id, Place(level, after).id])
+    return sorted(found, key=lambda node: (node.start, node.place.id))
+
+
+def children(sql: Sql, user_key: int, place: Place) -> list[Node]:
+    return starting(sql, user_key, place.child_level, place.first, place.after)
+
+
+def count(sql: Sql, user_key: int) -> int:
+    return int(sql.execute("SELECT count(*) FROM nodes WHERE user_key = ?", (user_key,)).fetchone()[0])
+
+
+def _select(sql: Sql, user_key: int, condition: str, values: Sequence[object]) -> list[Node]:
+    rows = sql.execute(f"SELECT {_COLUMNS} FROM nodes WHERE user_key = ? AND {condition}", (user_key, *values))
+    return [Node(Place.parse(r[0]), r[1], r[2], r[3], r[4], decode_sentences(r[5])) for r in rows.fetchall()]
