@@ -21,7 +21,9 @@ class Trace(NamedTuple):
     refreshed: int
 
     def retention(self, now: int) -> float:
-        return math.exp(-max(0, now - self.refreshed) / DAY / self.strength)
+        """Time counts in whole hours, so that the same read gives the same result a moment later."""
+        hours = max(0, now - self.refreshed) * 24 // DAY
+        return math.exp(-hours / 24 / self.strength)
 
 
 def trace(importance: float, said_at: int, recalls: Recalls | None, now: int) -> Trace:
