@@ -34,6 +34,7 @@ RELATIONS = {
     "name": Relation("identity", 0.9, single=True),
     "age": Relation("identity", 0.75, single=True),
     "birthday": Relation("identity", 0.9, single=True),
+    "birth_year": Relation("identity", 0.8, single=True),
     "lives_in": Relation("identity", 0.85, single=True),
     "comes_from": Relation("identity", 0.8, single=True),
     "speaks": Relation("identity", 0.75),

@@ -9,11 +9,13 @@ Table = list[tuple[str, str, str]]
 _ASKED: Table = [
     ("name", "name who call", r"\bmy (?:first |full )?name\b|who am i\b|(?:am i called|call me)\W*$"),
     ("age", "old age", r"how old (?:am|is)|(?:\bmy|'s) age\b"),
+    ("birth_year", "born", r"(?:when|year) .* born"),
     ("birthday", "birth born", r"(?:when|what).* (?:birthday\W*$|birthday (?:is|again)|date of birth)|when .* born"),
     (
         "lives_in",
         "liv based home mov address",
-        r"(?:where|which|what (?:city|town|country)).* (?:live[sd]?|living|based|home|moved?)\b|\b(?:do|does) [\w ]{1,20} live in|my address",
+        r"(?:where|which|what (?:city|town|country)).* (?:live[sd]?|living|based|home|moved?)\b|\b(?:do"
+        r"|does) [\w ]{1,20} live in|my address",
     ),
     (
         "comes_from",
@@ -24,18 +26,21 @@ _ASKED: Table = [
     (
         "job works_at",
         "do job occupation profession",
-        r"for (?:work|a living)|what (?:do i|does (?:my )?\w+) do\W*$|what.*(?:\bmy|'s) (?:\w+ )?(?:job|occupation|profession)\b",
+        r"for (?:work|a living)|what (?:do i|does (?:my )?\w+) do\W*$|what.*(?:\bmy|'s) (?:\w+ )?(?:job"
+        r"|occupation|profession)\b",
     ),
     (
         "works_at",
         "work employ",
-        r"(?:where|who|(?:which|what) company) (?:do|does|did|am|is|was) .*work(?:ing)?\b(?! out)|employer|\b(?:do|does) [\w ]{1,20} work (?:at|for)|where i work",
+        r"(?:where|who|(?:which|what) company) (?:do|does|did|am|is|was) .*work(?:ing)?\b(?! out)|employer|\b"
+        r"(?:do|does) [\w ]{1,20} work (?:at|for)|where i work",
     ),
     ("job", "work", r"what .* work as"),
     (
         "studies studies_at",
         "stud major school universit college learning",
-        r"(?:what|where) (?:do|does|did|am|is) .*(?:study|studying|learning)\b|my major|(?:which|what) (?:school|university|college)",
+        r"(?:what|where) (?:do|does|did|am|is) .*(?:study|studying|learning)\b|my major|(?:which|what) "
+        r"(?:school|university|college)",
     ),
     (
         "marital_status partner",
@@ -47,14 +52,16 @@ _ASKED: Table = [
     (
         "pet",
         "pet cat dog pupp kitten rabbit parrot hamster",
-        r"\b(?:pet|cat|dog|puppy|kitten|rabbit|parrot|hamster)s?(?:'s?)? (?:names?|called|named)|(?:what|which|any|how many|have an?|have|name of my) (?:pet|cat|dog)s?\b",
+        r"\b(?:pet|cat|dog|puppy|kitten|rabbit|parrot|hamster)s?(?:'s?)? (?:names?|called|named)|(?:what|which"
+        r"|any|how many|have an?|have|name of my) (?:pet|cat|dog)s?\b",
     ),
     ("hobby likes", "hobb fun time interests", r"hobb(?:y|ies)|for fun|(?:free|spare) time|my interests"),
     ("hobby", "play", r"(?:what|which) (?:\w+ )?(?:do|does) \w+ play"),
     (
         "likes dislikes prefers avoids",
         "like love enjoy prefer hate stand",
-        r"\b(?:do|does) (?:i|my \w+|(?!you|it)\w+) (?:still |not |really )?(?:like|love|enjoy|prefer|hate|dislike)\b|can't i stand|don't i like",
+        r"\b(?:do|does) (?:i|my \w+|(?!you|it)\w+) (?:still |not |really )?(?:like|love|enjoy|prefer|hate"
+        r"|dislike)\b|can't i stand|don't i like",
     ),
     ("favourite", "favo", r"(?:\bmy|'s|\bhis|\bher) favou?rite"),
     ("allergic_to", "allerg", r"\b(?:am i|i'm|i am|is [\w ]{1,20}) allergic|(?:my|any|what|'s) (?:\w+ )?allerg"),
@@ -101,18 +108,34 @@ _ASKED: Table = [
 ]
 
 _ADVICE = (
-    r"\b(?:should|shall|recommend\w*|suggest\w*|ideas?|advice|tips?|help me|(?:can|could) (?:i|we)|how (?:do i|to)|what to|"
-    r"where to|give me|find me|plan (?:an?|my)|good|best|recipes?|looking for|(?:what's|what is) for|thinking (?:of|about)|hungry)\b"
+    r"\b(?:should|shall|recommend\w*|suggest\w*|ideas?|advice|tips?|help me|(?:can|could) (?:i|we)|how (?:do i"
+    r"|to)|what to|"
+    r"where to|give me|find me|plan (?:an?|my)|good|best|recipes?|looking for|(?:what's|what is) for|thinking "
+    r"(?:of|about)|hungry)\b"
     "|推荐|建议|什么好|应该|该|怎么|帮我|适合|可以|能不能|[吃喝做干玩]点?(?:什么|啥)|去哪|菜谱|食谱|想养|好吃|好玩"
 )
 _CONSTRAINTS = [
-    ("allergic_to diet avoids", "cook cooking eat dinner lunch breakfast brunch supper meals? recipes? restaurants? snacks? food dish(?:es)? bake baking desserts? cake takeaway takeout menu drinks? hungry groceries picnic", "吃 喝 菜 饭 餐 食 外卖 甜点 蛋糕 夜宵"),
-    ("condition allergic_to", "exercises? workouts? gym training fitness medicines? medications? painkillers? antibiotics? supplements? headache", "运动 锻炼 健身 药 减肥 头疼"),
+    (
+        "allergic_to diet avoids",
+        "cook cooking eat dinner lunch breakfast brunch supper meals? recipes? restaurants? snacks? food dish"
+        "(?:es)? bake baking desserts? cake takeaway takeout menu drinks? hungry groceries picnic",
+        "吃 喝 菜 饭 餐 食 外卖 甜点 蛋糕 夜宵",
+    ),
+    (
+        "condition allergic_to",
+        "exercises? workouts? gym training fitness medicines? medications? painkillers? antibiotics? "
+        "supplements? headache",
+        "运动 锻炼 健身 药 减肥 头疼",
+    ),
     ("allergic_to pet", "pets? cat dog kitten puppy", "宠物 猫 狗"),
-    ("lives_in hobby", "weekend nearby near_me around_here things_to_do day_trip day_off saturday sunday", "周末 附近 周边 好玩 哪玩 假期"),
+    (
+        "lives_in hobby",
+        "weekend nearby near_me around_here things_to_do day_trip day_off saturday sunday",
+        "周末 附近 周边 好玩 哪玩 假期",
+    ),
     ("job works_at goal", "career jobs? promotion raise resume cv salary", "职业 工作 跳槽 简历 升职 转行"),
     ("likes dislikes hobby", "books? films? movies? watch read music podcasts? hobby", "书 电影 音乐 电视剧"),
-]  # fmt: skip
+]
 _TOPICS = [(names.split(), rf"\b{either(english)}\b|{either(chinese)}") for names, english, chinese in _CONSTRAINTS]
 _CUES = [(names.split(), cue, pattern) for names, cues, pattern in _ASKED for cue in cues.split()]
 _ENGLISH_CUES = [row for row in _CUES if row[1].isascii()]

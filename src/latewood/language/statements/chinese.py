@@ -20,9 +20,15 @@ _INTRODUCTIONS = (
 )
 _NAMING = r"(?:[它他她]的?)?(?:名字)?(?:名?叫做?|(?<=名字)是)(?![我你])(\w{1,6})$"
 # A clause with no subject is about the one before it only if it starts like this, or has a date.
-_CONTINUES = r"[在是对不有会想要叫从]|住|搬|来自|老家|今年|\d+岁|最?喜欢|最?爱|讨厌|养|新?工作|职业|生日|性格|每|经常|打算|准备|专业|目标|[做当]"
+_CONTINUES = (
+    r"[在是对不有会想要叫从]|住|搬|来自|老家|今年|\d+岁|最?喜欢|最?爱|讨厌|养|新?工作|职业|生日|性格|每|经常|打算"
+    r"|准备|专业|目标|[做当]"
+)
 # With nobody named before it, fewer beginnings are safely the speaker's.
-_BARE = r"对.*过敏|\w{1,4}过敏|住在|搬[到来]|不[吃喝]|养了|最?喜欢|爱[吃喝]|你?可以叫我|叫我|回[答复]|用.*回|今年|入职|在.*(?:上班|工作)$|辞职|迷上"
+_BARE = (
+    r"对.*过敏|\w{1,4}过敏|住在|搬[到来]|不[吃喝]|养了|最?喜欢|爱[吃喝]|你?可以叫我|叫我|回[答复]|用.*回|今年|入职"
+    r"|在.*(?:上班|工作)$|辞职|迷上|要[带去]|打算"
+)
 
 
 def read(sentence: str, reading: Reading) -> None:
@@ -34,7 +40,9 @@ def read(sentence: str, reading: Reading) -> None:
             continue
         _introductions(clause, reading)
         earlier, days = days, None
-        if not compiled(r"生日|出生|今年.{1,3}岁?$|每|周末.{0,2}(?:喜欢|经常|常常)").search(clause) or compiled("今年.*[婚职业]").search(clause):
+        if not compiled(r"生日|出生|今年.{1,3}岁?$|每|周末.{0,2}(?:喜欢|经常|常常)").search(clause) or compiled(
+            "今年.*[婚职业]"
+        ).search(clause):
             clause, days = without_dates(clause, reading.today, "(?:在|从|于)?$")
         if not clause:
             continue
@@ -47,14 +55,16 @@ def read(sentence: str, reading: Reading) -> None:
 
 def _subject(clause: str, previous: str | None, reading: Reading) -> tuple[str, str]:
     """Whom the clause is about, or "" for anyone else, and what it says of them."""
-    clause = compiled(rf"^{words.ADVERB}+(?=我)").sub("", clause)
+    clause = compiled(rf"^{words.ADVERB}++(?=我)").sub("", clause)
     if kin := compiled(rf"{_RELATIVE}(?P<name>{words.NAME})?").match(clause):
         return reading.mention(kin["name"] or f"{SPEAKER}的{kin['kin']}"), clause[kin.end() :]
     if own := compiled("我们?").match(clause):
         return SPEAKER, clause[own.end() :]
     if compiled("[他她](?!们)").match(clause):
         return reading.only_person(), clause[1:]
-    name = compiled(rf"{words.NAME}(?={words.ADVERB}*(?:住在|搬到|在.*(?:工作|上班)|不?喜欢|讨厌|对.*过敏|是一?[名个位]))").match(clause)
+    name = compiled(
+        rf"{words.NAME}(?={words.ADVERB}*+(?:住在|搬到|在.*(?:工作|上班)|不?喜欢|讨厌|对.*过敏|是一?[名个位]))"
+    ).match(clause)
     if name and not compiled("方[法式面案]|程序|周末|高[中铁]|白天|夏天|金融|许多|马上").match(clause):
         return reading.mention(name[0]), clause[name.end() :]
     rest = compiled(rf"^{words.ADVERB}+").sub("", clause)

@@ -13,10 +13,13 @@ from latewood.language.statements.rules import Days, Language, Reading, compiled
 ENGLISH = Language(SLOTS, words.CATEGORIES, "{} {}.", "{} {} ({}).")
 
 _SHORT_FORMS = {
-    "i'm": "I am", "im": "I am", "i've": "I have", "ive": "I have", "i'll": "I will", "i'd": "I would", "i": "I",
-    "we're": "we are", "we've": "we have", "we'll": "we will", "she's": "she is", "he's": "he is", "let's": "let us",
-    "don't": "do not", "dont": "do not", "doesn't": "does not", "isn't": "is not", "can't": "can not", "cant": "can not",
+    "i'm": "I am", "im": "I am", "i've": "I have", "ive": "I have", "i'll": "I will", "i'd": "I would",
+    "we're": "we are", "we've": "we have", "we'll": "we will", "she's": "she is", "he's": "he is",
+    "let's": "let us",
+    "don't": "do not", "dont": "do not", "doesn't": "does not", "isn't": "is not", "can't": "can not",
+    "cant": "can not",
     "cannot": "can not", "gonna": "going to", "wanna": "want to", "haven't": "have not", "won't": "will not",
+    "i": "I",
 }  # fmt: skip
 _SHORT_FORM = rf"\b{either(' '.join(_SHORT_FORMS))}(?![\w'])"
 _FIRST_PERSON = {
@@ -30,37 +33,62 @@ _FIRST_PERSON = {
 }
 # Verbs that are plainly the speaker's when the subject is left out: "Just moved to Leeds".
 _BARE = either("""
-    moved relocated adopted allergic_to living_in based_in born_and_raised grew_up originally_from turned started_an?_new_job
-    got_(?:engaged|married|promoted|a_new_job|a_job|diagnosed) bought graduated live_in work_(?:at|as) working_(?:at|as)
-    can_not_stand hate quit_my not_a_(?:big_)?fan_of (?:big|huge)_fan_of been_(?:vegan|vegetarian|living|working|learning) vegan_here
+    moved relocated adopted allergic_to living_in based_in born_and_raised grew_up originally_from turned
+    started_an?_new_job got_(?:engaged|married|promoted|a_new_job|a_job|diagnosed) bought graduated live_in
+    work_(?:at|as) working_(?:at|as) can_not_stand hate quit_my not_a_(?:big_)?fan_of (?:big|huge)_fan_of
+    been_(?:vegan|vegetarian|living|working|learning) vegan_here
 """)
-_VERB = either(
-    "am is have has live lives work works love loves hate hates moved speak speaks do_not can_not got started study studies play plays prefer enjoy grew_up was_born adopted joined drive own want"
-)
+_VERB = either("""
+    am is have has live lives work works love loves hate hates moved speak speaks do_not can_not got started study
+    studies play plays prefer enjoy grew_up was_born adopted joined drive own want
+""")
 _NEW_SUBJECT = (
     r"(?:I|we|she|he|it|it's|that's|they|my|our|his|her|you|please|what|how|can|could|any|do you|is there|which)\b"
 )
 _JOINT = r"(?:and|but|so|because|since|as|though|although|plus)"
 _CLAUSE_END = (
-    rf"(?:, | (?={_JOINT} ))(?:{_JOINT} )?(?:now |then |also )?(?={_NEW_SUBJECT}|(?:{words.ADVERB} )?{_VERB} )"
+    rf"(?:, | (?={_JOINT} ))(?:{_JOINT} )?(?:now |then |also )?(?={_NEW_SUBJECT}|(?!(?<=, )(?:is|has) )"
+    rf"(?:{words.ADVERB} )?{_VERB} )"
     rf"|; |: | [-–]+ | ?— ?|, (?:but|so) |,? who (?=\w+s )"
 )
-_OPENERS = rf"(?:\W*{words.OPENER}\b(?! longer)[,! ]*)*\W*"
+_OPENERS = rf"(?:\W*+{words.OPENER}\b(?! longer))*+\W*+"
 _NAME = rf"{CAPITAL}(?<!'s)"
 _NAMED = r"(?:'s name is| is called| is named|,? (?:called|named))"
 _RELATIVE = rf"\b(?:my|our|I have (?:got )?(?:an?|one)) (?P<kin>{words.RELATIVE})\b(?!-)"
 _PET = rf"\b(?:my|our) (?P<pet>{MODIFIERS}{words.ANIMAL})\b"
 _DIED = r"(?:has )?(?:died|passed away|was put (?:down|to sleep))\b"
-_PREPOSITION = r"(?:\b(?:on|in|at|by|for|since|from|back in|as of|about|around|earlier|later|starting) )? *$"
+_PREPOSITION = (
+    r"(?:\b(?:on|in|at|by|of|(?:scheduled )?for|since|from|back in|as of|about|around|earlier|later|starting) )? *$"
+)
 _NAMING = rf"(?:^(?:his|her|its) name(?: is|'s)|\b(?:named|called)(?: him| her| it)?) ({_NAME}|\w+$)"
 _OF_A_PERSON = r"(?:lives|works (?:at|as|for)|moved to|loves|hates|likes|is (?:allergic|veg))"
 _INTRODUCTIONS = (
-    rf"{_RELATIVE}(?:{_NAMED} (?P<told>\w+){END}|(?:,| is)? (?P<name>{_NAME})(?![\w']))",
-    rf"^(?P<name>{_NAME})(?: is|,) my (?P<kin>{words.RELATIVE})(?P<told>){END}",
+    rf"{_RELATIVE}(?:{_NAMED} (?P<told>\w+){END}|(?:,| is)? (?P<name>{_NAME})(?![\w']| and I\b))",
+    rf"^(?P<name>{_NAME}) is my (?P<kin>{words.RELATIVE})(?P<told>){END}",
 )
+_UNREAL = rf"\b{words.UNREAL}\b"
+_TERSE = rf"{_OPENERS}(?:{words.ADVERB} )*(?:{_BARE}|can't stand|cant stand|as an? )"
+# Most sentences are about nobody, and hold none of these words.
+_PERSONAL = (
+    r"\b"
+    + either("""
+    i im ive my me we our she he her his its named called name always keep answer reply respond use using no_more here
+    home lives works moved loves hates likes allergic vegan vegetarian birthday favou?rite being
+""")
+    + r"\b"
+)
+_ELIDED = rf"(?:{words.ADVERB} )*{_BARE}\b"
+_CONTINUED = rf"(?:{words.ADVERB} )*(?:{_VERB}|{_BARE})\b"
+_KIN_SUBJECT = rf"{_RELATIVE}(?:,? (?P<name>{_NAME}),?)?(?P<s>'s)?(?: |$)"
+_NAME_SUBJECT = rf"({_NAME})(?: (?=(?:{words.ADVERB} )?{_OF_A_PERSON})|('s) (?=birthday|fav))"
+_NAMED_PET = rf"{_PET}(?:{_NAMED} (?P<told>\w+){END}|,? (?P<name>{_NAME})\b,?|(?= {_DIED}))"
+_BEFORE_VERB = rf"(?:{words.ADVERB} )*(?:do (?=love|like|enjoy|have))?"
+_AFTER_AUXILIARY = rf"^(am not|do not|have been|am|have|can not|got|was) (?:{words.ADVERB} )*"
 
 
 def read(sentence: str, reading: Reading) -> None:
+    if not compiled(_PERSONAL).search(sentence) and not compiled(_TERSE).match(sentence):
+        return
     sentence = compiled(_SHORT_FORM).sub(lambda form: _SHORT_FORMS.get(form[0].lower(), form[0]), sentence)
     subject = SPEAKER
     for position, clause in enumerate(_clauses(sentence)):
@@ -72,7 +100,7 @@ def read(sentence: str, reading: Reading) -> None:
 
 def _read_clause(clause: str, previous: str, reading: Reading, *, continues: bool) -> str:
     """Returns the subject, for a next clause that has none of its own."""
-    if compiled(r"\b(?:my|our|have) ").search(clause):
+    if compiled(r"\b(?:my|our|have(?= (?:got|an?|one) )) ").search(clause):
         _introductions(clause, reading)
         if _pet(clause, reading):
             return ""
@@ -80,8 +108,7 @@ def _read_clause(clause: str, previous: str, reading: Reading, *, continues: boo
     if subject:
         _predicate(subject, predicate, reading)
         return subject
-    verbs = f"(?:{_VERB}|{_BARE})" if continues else _BARE
-    if compiled(rf"(?:{words.ADVERB} )*{verbs}\b").match(clause):
+    if compiled(_CONTINUED if continues else _ELIDED).match(clause):
         if previous:
             _predicate(previous, _with_auxiliary(clause), reading)
         return previous
@@ -89,7 +116,7 @@ def _read_clause(clause: str, previous: str, reading: Reading, *, continues: boo
         rest, days = without_dates(later[1], reading.today, _PREPOSITION)
         if days and not rest:
             return _read_clause(f"{later[2]} {later[1]}", previous, reading, continues=False)
-    if role := compiled(r"(?:as|being) (an? [\w -]+)$").match(clause):
+    if not continues and (role := compiled(r"(?:as|being) (an? [\w -]+)$").match(clause)):
         _predicate(SPEAKER, "am " + role[1], reading)
     reading.add(ENGLISH.apply(REQUESTS, SPEAKER, clause.removesuffix(" please"), None, reading.today))
     return "" if continues or " " in clause else previous
@@ -99,7 +126,7 @@ def _subject(clause: str, reading: Reading) -> tuple[str, str]:
     """Whom the clause is about, or "", and what it says of them. Anyone's attribute is written with "my"."""
     if own := compiled(r"(?:(?:my \w+|\w+) and I|I|we) ").match(clause):
         return SPEAKER, clause[own.end() :]
-    if kin := compiled(rf"{_RELATIVE}(?:,? (?P<name>{_NAME}),?)?(?P<s>'s)? ").match(clause):
+    if kin := compiled(_KIN_SUBJECT).match(clause):
         rest = clause[kin.end() :]
         if compiled(r"(?:name is|is called|is named) ").match(rest):
             return "", clause
@@ -108,7 +135,7 @@ def _subject(clause: str, reading: Reading) -> tuple[str, str]:
         return SPEAKER, "my " + clause.partition(" ")[2]
     if pronoun := compiled(r"(?:s?he|(his|her)) ").match(clause):
         return reading.only_person(), ("my " if pronoun[1] else "") + clause[pronoun.end() :]
-    if (name := compiled(rf"({_NAME})(?: (?=(?:{words.ADVERB} )?{_OF_A_PERSON})|('s) (?=birthday|fav))").match(clause)) and names(name[1]):
+    if (name := compiled(_NAME_SUBJECT).match(clause)) and names(name[1]):
         return reading.mention(name[1]), ("my " if name[2] else "") + clause[name.end() :]
     return "", clause
 
@@ -122,7 +149,7 @@ def _predicate(subject: str, predicate: str, reading: Reading) -> None:
     if not rules:
         return
     days: Days | None = None
-    if not compiled(r"birthday|bday|date of birth|was born on|fav|.*\bname is|.* (?:every|on \w+days)\b").match(predicate):
+    if not compiled(r"birthday|bday|date of birth|was born|fav|.*\bname is|.* (?:every|on \w+days)\b").match(predicate):
         predicate, days = without_dates(predicate, reading.today, _PREPOSITION)
         predicate = " ".join(predicate.split())
     found = ENGLISH.apply(rules, subject, predicate, days, reading.today)
@@ -143,7 +170,7 @@ def _introductions(clause: str, reading: Reading) -> None:
 
 def _pet(clause: str, reading: Reading) -> bool:
     """Reads "my cat Miso" anywhere in the clause, and says whether the pet is its subject."""
-    match = compiled(rf"{_PET}(?:{_NAMED} (?P<told>\w+){END}|,? (?P<name>{_NAME})\b,?|(?= {_DIED}))").search(clause)
+    match = compiled(_NAMED_PET).search(clause)
     if not match:
         return False
     pet, name = match["pet"], "".join(names(match["told"] or match["name"] or ""))
@@ -175,21 +202,19 @@ def _clauses(sentence: str) -> Iterator[str]:
             or compiled(r"(?:what|how|why|do|did|can|could|should|would|is|am|are)\b").match(clause)
         ):
             return
-        if unreal := compiled(rf"\b{words.UNREAL}\b").search(clause):
-            if unreal[0].lower() not in ("hope", "hoping") or not clause.startswith(" to ", unreal.end()):
-                return
+        if compiled(_UNREAL).search(clause):
+            return
         if clause:
             yield clause
 
 
 def _plain(predicate: str) -> str:
     """The predicate as "I" would say it, without the adverbs around its verb."""
-    adverbs = rf"(?:{words.ADVERB} )*"
-    predicate = compiled(rf"{adverbs}(?:do (?=love|like|enjoy|have))?").sub("", predicate, 1)
+    predicate = compiled(_BEFORE_VERB).sub("", predicate, 1)
     verb, space, rest = predicate.partition(" ")
     verb = verb.lower()
     verb = _FIRST_PERSON.get(verb) or (verb[:-1] if verb.endswith("s") and verb[:-1] in RULES else verb)
-    return compiled(rf"^(am not|do not|have been|am|have|can not|got|was) {adverbs}").sub(r"\1 ", verb + space + rest)
+    return compiled(_AFTER_AUXILIARY).sub(r"\1 ", verb + space + rest)
 
 
 def _with_auxiliary(clause: str) -> str:

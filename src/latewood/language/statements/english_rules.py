@@ -3,35 +3,27 @@
 Each group is filed under the first words that its rules can match, so a predicate meets only a few of them.
 """
 
+from latewood.language.statements import english_pursuits
 from latewood.language.statements.english_values import END, MODIFIERS, PROPER, ROLE, STOP
-from latewood.language.statements.english_words import ANIMAL, COUNT, OCCASION
+from latewood.language.statements.english_words import ANIMAL, BE, COUNT, LIKE
 from latewood.language.statements.rules import Rule
 
 A = r"(?P<a>(?:an?|the) )"
-BE = r"(?:am|have been|became|have become)"
 WORK = r"(?:work|am working|have been working|started working|am employed)(?: (?:remotely|(?:full|part)[- ]time))?"
 NEW_JOB = r"(?:have )?(?:got|started|landed|accepted|took|found|have) (?:an?|my) (?:\w+ )?(?:job|position|role)"
 LIVE = r"(?:live|reside|am living|am based|am located|have lived|have been living|am settled|settled)(?: alone| here)?"
 MOVED = r"(?:have )?(?:moved|relocated|emigrated)(?: back| house| here| over| out)?"
-HOME = rf"(?:an?|the) {MODIFIERS}(?:flat|apartment|house|town|village|city|suburbs?|studio|farm) (?:in|near|of|called|outside)"
+HOME = (
+    rf"(?:an?|the) {MODIFIERS}(?:flat|apartment|house|town|village|city|suburbs?|studio|farm) (?:in|near|of|called"
+    r"|outside)"
+)
 HAVE = r"(?:have got|have adopted|have|own|got|adopted|rescued|brought home)"
 STUDY = r"(?:study|am studying|have been studying|started studying|major in|am majoring in)"
 DEGREE = r"am (?:doing|getting|pursuing|working on) (?:an?|my) (?:phd|master'?s|degree|mba|bachelor'?s)(?: degree)?"
 QUIT = r"(?:have )?(?:stopped|quit|gave up|given up|cut out)"
 LEFT = r"(?:have )?(?:left|quit|resigned from|(?:got|was|been) (?:fired|laid off|let go) (?:from|by))"
-LIKE = r"(?:like|love|enjoy|adore)"
 LONGER = r"(?:no longer|used to|do not(?=.* any ?more))"
 NOT_NOW = r"am (?:no longer|not(?=.* any ?more))"
-HABIT = r"(?=.* (?:every|each|most|twice|once a|\w+ times a|daily|regularly|on \w+days|(?:on|at) (?:the )?weekends)\b)"
-# Verbs with which someone says what they want from this conversation, not from life.
-CHAT = (
-    r"(?!(?:know|ask|understand|see|hear|make sure|ensure|check|say|tell|talk|discuss|thank|share|use|add|try|keep|be sure"
-    r"|do|go with|let|think|look|need|have|give|show|find out|figure|confirm|get (?:back|started)|be$)\b)"
-)
-AIM = (
-    r"(?=(?:learn|become|lose|save|quit|retire|run an?|buy an?|open|start (?:an?|my own)|travel|move to|visit|pay off|write a"
-    r"|get (?:fit|in shape|better at|a job|into)|read more|eat |cut down|study|publish|climb|adopt|stop smoking)\b)"
-)
 
 _GROUPS: dict[str, list[Rule]] = {
     "am go turned have call": [
@@ -41,17 +33,17 @@ _GROUPS: dict[str, list[Rule]] = {
     ],
     "live reside am have settled moved relocated emigrated bought": [
         Rule("lives_in", rf"{LIVE}(?: with [\w ]{{1,30}}?)? in (?:{HOME} |downtown |central )?<place>", "lives in {}"),
+        Rule("lives_in", r"am based out of <place>", "lives in {}"),
         Rule("lives_in", rf"{LIVE} (?P<how>near|outside(?: of)?) <proper>", "lives {how} {}"),
         Rule("lives_in", rf"{MOVED}(?: from [\w ]{{1,30}}?)? (?:in)?to (?:{HOME} )?<place>", "lives in {}"),
-        Rule(
-            "lives_in", rf"am (?:an? [\w -]{{1,40}}?|from [\w ]{{1,20}}),? (?:living|based) in <place>", "lives in {}"
-        ),
+        Rule("lives_in", r"am (?:an? [\w -]{1,40}?|from [\w ]{1,20}),? (?:living|based) in <place>", "lives in {}"),
         Rule("lives_in", r"(?:have )?moved (?:away from|out of) <proper>", "no longer lives in {}", ends=True),
     ],
     "am come grew was": [
         Rule("comes_from", r"(?:am|come|am an? [\w -]{1,40}?|am \d\d,?) from <place>", "is from {}"),
         Rule("comes_from", r"(?P<how>grew up|was born(?: and raised)?|was raised) in <place>", "{how} in {}"),
         Rule("comes_from", r"am <nationality>", "is {}"),
+        Rule("birth_year", r"was born in <year>\b", "was born in {}"),
         Rule("birthday", r"was born on (?:the )?<day>", "'s birthday is {}"),
     ],
     "speak can am": [
@@ -62,20 +54,32 @@ _GROUPS: dict[str, list[Rule]] = {
         )
     ],
     "work am have started got landed accepted took found became joined was teach run own": [
-        Rule("job", rf"(?:{WORK}|{NEW_JOB})(?: (?:at|for|in) [\w&' ]{{1,40}}?)? as {A}?<role>", "works as {a}{}"),
+        Rule(
+            "job",
+            rf"(?:{WORK}|{NEW_JOB})(?: (?:at|for|in) [\w&' ]{{1,40}}?)? as (?!a team|a group|hard|much|well"
+            rf"|fast){A}?<role>",
+            "works as {a}{}",
+        ),
         Rule("job", rf"{BE} {A}(?:\d+[- ]years?[- ]old )?<job>", "is {a}{}"),
         Rule("job", rf"(?:got|was|have been) (?:promoted to|hired as) {A}?<role>", "works as {a}{}"),
         Rule("job", rf"{WORK} in <field>", "works in {}"),
-        Rule("job", rf"(?:am |have )retired{STOP}", "is {}", value="retired"),
+        Rule("job", r"(?:run|own) (?:an?|my own) <business>", "runs a {}"),
+        Rule("job", rf"(?:am |have )?retired{STOP}", "is {}", value="retired"),
         Rule("job", rf"am self-employed{END}", "is {}", value="self-employed"),
         Rule("job", rf"am unemployed{END}", "is {}", value="unemployed"),
         Rule(
             "job", rf"teach (?!my|him|her|them|you)(?P<what>[\w -]{{3,30}}?){END}", "is a {} of {what}", value="teacher"
         ),
         Rule("works_at", rf"(?:{WORK}|{NEW_JOB})(?: (?:as|in) [\w -]{{1,40}}?)? (?:at|for|by) <place>", "works at {}"),
-        Rule("works_at", rf"(?:{WORK}|{NEW_JOB})(?: as [\w -]{{1,40}}?)? (?:at|for|in) <workplace>", "works at {}"),
+        Rule(
+            "works_at",
+            rf"(?:{WORK}|{NEW_JOB})(?: as [\w -]{{1,40}}?)? (?:at|for|in) (?!a company)<workplace>",
+            "works at {}",
+        ),
         Rule("works_at", rf"am {A}{ROLE}(?<!student)(?<!undergrad) (?:working )?(?:at|for) <place>", "works at {}"),
-        Rule("works_at", rf"am {A}{ROLE}(?<!student)(?<!undergrad) (?:at|for|in) <workplace>", "works at {}"),
+        Rule(
+            "works_at", rf"am {A}{ROLE}(?<!student)(?<!undergrad) (?:at|for|in) (?!a company)<workplace>", "works at {}"
+        ),
         Rule("works_at", r"(?:(?:have )?started at|got hired (?:at|by)|teach (?:\w+ ){0,2}at) <proper>", "works at {}"),
         Rule(
             "works_at", rf"(?:have )?joined (?={PROPER}(?: as |$))(?!.*(?:club|gym|team|group))<proper>", "works at {}"
@@ -89,7 +93,8 @@ _GROUPS: dict[str, list[Rule]] = {
         *(
             Rule(
                 name,
-                rf"(?:have )?(?:(?:left|quit|lost|resigned from) my job|resigned|(?:got|was|been) (?:fired|laid off|made redundant)){STOP}",
+                r"(?:have )?(?:(?:left|quit|lost|resigned from) my job|resigned|(?:got|was|been) (?:fired"
+                rf"|laid off|made redundant)){STOP}",
                 "left their job",
                 ends=True,
             )
@@ -119,13 +124,16 @@ _GROUPS: dict[str, list[Rule]] = {
     "study am have started major go attend": [
         Rule(
             "studies_at",
-            rf"(?:{STUDY}|{DEGREE}|am an? [\w -]{{0,30}}(?:student|undergrad|freshman|sophomore))(?: [\w ]{{1,30}}?)? at <place>",
+            rf"(?:{STUDY}|{DEGREE}|am an? [\w -]{{0,30}}(?:student|undergrad|freshman|sophomore))"
+            rf"(?: [\w ]{{1,30}}?)? at <place>",
             "studies at {}",
         ),
+        Rule("studies", r"am in (?:my \w+ year (?:of|at|studying) |(?=\w+ school))<role>", "is a student of {}"),
         Rule("studies_at", r"(?:go to|attend) (?=.*(?:University|College|School|MIT|UC))<proper>", "studies at {}"),
         Rule(
             "studies",
-            rf"(?:{STUDY}|{DEGREE} in|am an? [\w -]{{0,20}}student (?:studying|in)) (?!hard|late|best|abroad)<role>",
+            rf"(?:{STUDY}|{DEGREE} in|am an? [\w -]{{0,20}}student (?:studying|in)) (?!hard|late|best|abroad"
+            r"|prep)<role>",
             "studies {}",
         ),
         Rule(
@@ -137,6 +145,10 @@ _GROUPS: dict[str, list[Rule]] = {
     "am got have broke split married": [
         Rule("marital_status", r"(?:am|got|have been) <status>", "is {}"),
         Rule("partner", r"(?:am|got|have been) (?P<how>married to|engaged to|dating|seeing) <person>", "is {how} {}"),
+        Rule("sister", r"have (?:got )?(?P<a>an?|one) (?=.*sister)<kin>", "has {a} {}"),
+        Rule("brother", r"have (?:got )?(?P<a>an?|one) (?=.*brother)<kin>", "has {a} {}"),
+        Rule("son", r"have (?:got )?(?P<a>an?) (?=.*\bson)<kin>", "has {a} {}"),
+        Rule("daughter", r"have (?:got )?(?P<a>an?) (?=.*daughter)<kin>", "has {a} {}"),
         Rule("partner", r"married <person>", "is married to {}"),
         Rule("partner", r"(?:have )?(?:broke|broken|split) up with <person>", "broke up with {}", ends=True),
         Rule(
@@ -165,7 +177,7 @@ _GROUPS: dict[str, list[Rule]] = {
         Rule("pet", rf"{HAVE} (?P<a>an?|{COUNT}) (?!.*(?:hot ?dog|chicken\b))<animal>", "has {a} {}"),
         Rule("pet", rf"{HAVE} (?:an?|{COUNT}) {MODIFIERS}{ANIMAL}s? and (?P<a>an?|{COUNT}) <animal>", "has {a} {}"),
     ],
-    "am have went eat follow keep became suffer was got switched": [
+    "am have take went eat follow keep became suffer was got switched": [
         Rule(
             "diet", rf"(?:{BE}|went|have gone|eat|keep|switched to) (?:an? )?(?:strict )?<diet>(?: diet)?{END}", "is {}"
         ),
@@ -188,6 +200,9 @@ _GROUPS: dict[str, list[Rule]] = {
             "has {a}{}",
         ),
         Rule("condition", r"(?:was|got|have been) diagnosed with <things>", "has {}"),
+        Rule("condition", r"(?:take|am on|am taking) [\w ]{1,30} for (?:my )?<illness>", "has {}"),
+        Rule("condition", r"(?:take|am on|am taking) <medicine>", "takes {}"),
+        Rule("trait", r"am not (?:much of )?(?P<a>an? )<trait>", "is not {a}{}", ends=True),
         Rule("condition", r"am (?:an? |\w+ (?:weeks|months) )?<ailing>", "is {}"),
         Rule(
             "trait",
@@ -195,111 +210,10 @@ _GROUPS: dict[str, list[Rule]] = {
             "is {a}{}",
         ),
     ],
-    "like love enjoy adore am have hate dislike detest loathe despise can do never prefer avoid value care would": [
-        Rule(
-            "style", r"(?:prefer|like|want) (?=.*\b(?:answers|replies|responses|explanations)\b)<manner>", "prefers {}"
-        ),
-        Rule(
-            "likes",
-            rf"(?P<how>{LIKE})(?! .*\b(?:answers|replies|responses|explanations)\b) (?:to (?={CHAT}))?<things>",
-            "{how}s {}",
-        ),
-        Rule("likes", r"have (?:loved|liked|enjoyed) <things>", "likes {}"),
-        Rule(
-            "likes",
-            rf"{BE} (?:into|big on|obsessed with|passionate about|fond of|keen on|crazy about|an? (?:\w+ )?fan of) <things>",
-            "likes {}",
-        ),
-        Rule(
-            "likes",
-            r"am an? (?:big |huge |massive |lifelong )?(?!big|huge)<noun> (?:fan|lover|nerd|addict|enthusiast|buff)\b(?! of)",
-            "likes {}",
-        ),
-        Rule(
-            "dislikes",
-            r"(?:hate|dislike|detest|loathe|despise|can not (?:stand|bear)|have (?:hated|never liked)|never liked) <things>",
-            "dislikes {}",
-        ),
-        Rule(
-            "dislikes",
-            rf"(?:do not (?:{LIKE}|care for)|am not (?:a (?:\w+ )?fan of|into|keen on|fond of))(?!.* any ?more) <things>",
-            "dislikes {}",
-        ),
-        Rule("dislikes", r"am (?:afraid|scared|terrified) of <things>", "is afraid of {}"),
-        Rule(
-            "prefers",
-            r"prefer (?!.*\b(?:answers|replies|responses|explanations)\b)<preferred>(?P<other> (?:to|over|rather than) [\w -]{1,30}$)?",
-            "prefers {}{other}",
-        ),
-        Rule("avoids", r"(?:do not|never|can not) (?P<how>eat|drink) <things>", "does not {how} {}"),
-        Rule("avoids", rf"(?:do not|never) drink{STOP}", "does not drink {}", value="alcohol"),
-        Rule("avoids", rf"(?:do not|never) smoke{STOP}", "avoids {}", value="smoking"),
-        Rule("avoids", r"(?:avoid|am avoiding|can not have) <food>", "avoids {}"),
-        Rule("values", r"(?:value|care (?:a lot |deeply )?about) <things>", "values {}"),
-    ],
-    "play do go practise practice took started have am got collect run swim cycle jog hike meditate paint knit bake volunteer": [
-        Rule("hobby", r"(?:play|have been playing|started playing) (?P<a>the )?<pastime>", "plays {a}{}"),
-        Rule(
-            "hobby",
-            r"(?:do|go|practi[sc]e|started|have been(?: doing)?|(?:took|have taken) up|(?:got|am getting|have gotten) into) <pastime>",
-            "does {} as a hobby",
-        ),
-        Rule("hobby", r"(?:took|have taken) up <things>", "has taken up {}"),
-        Rule("hobby", r"collect <things>", "collects {}"),
-        Rule("hobby", r"am an? (?P<how>avid|keen|amateur) <role>", "is a keen {}"),
-        Rule("hobby", rf"{HABIT}<habit>", "has a habit: {}"),
-        Rule("hobby", r"volunteer at <phrase>", "volunteers at {}"),
-    ],
-    "have own bought got drive ride purchased": [
-        Rule(
-            "owns",
-            r"(?:have got|(?:have )?(?:bought|purchased)|have|own|got)(?: myself)? (?P<a>an?|my first) <possession>",
-            "has a {}",
-        ),
-        Rule("owns", r"(?P<how>own|drive|ride) (?P<a>an?) (?!hard|lot|bit|bus|train)<role>", "{how}s {a} {}"),
-    ],
-    "am will have plan intend start fly leave move booked need want hope would dream aim": [
-        Rule(
-            "plan",
-            rf"(?:will|am going to(?! (?:the|an?|my|(?-i:[A-Z])))|am planning to|plan to|intend to) {CHAT}<phrase>",
-            "plans to {}",
-            dated=True,
-        ),
-        Rule(
-            "plan",
-            r"am (?=\w+ing (?!to (?:know|understand)))(?!feeling|trying|thinking|wondering|hoping|looking|considering|working|using|\w+ing$)<phrase>",
-            "is {}",
-            dated=True,
-        ),
-        Rule("plan", r"am off to <phrase>", "is going to {}", dated=True),
-        Rule("plan", r"(?:have|have got|booked|have booked) (?P<a>an? |my )?<occasion>", "has their {}", dated=True),
-        Rule("plan", r"(?=(?:start|fly|leave|move) (?:an?|my|at|to|for)\b)<phrase>", "will {}", dated=True),
-        Rule("plan", r"am (?=(?:moving|relocating) to (?-i:[A-Z])|getting married|planning a trip)<phrase>", "is {}"),
-        Rule(
-            "goal",
-            rf"(?:want|hope|plan|aim|intend|am (?:trying|hoping|planning|aiming|determined)|have wanted) to {AIM}<phrase>",
-            "wants to {}",
-        ),
-        Rule("goal", r"am (?P<how>training for|saving (?:up )?(?:for|to)|studying for) <phrase>", "is {how} {}"),
-        Rule("goal", r"dream of <phrase>", "dreams of {}"),
-    ],
-    "got have had graduated won passed ran finished completed published broke gave went visited attended climbed travelled traveled joined started launched opened bought took saw signed celebrated": [
-        Rule(
-            "event",
-            r"(?:have (?=\w+ed\b))?(?=graduated|got (?:promoted|a promotion|accepted|my (?:degree|licen[cs]e))|won (?:an?|the|first)|passed (?:my|the) |(?:ran|finished|completed) (?:an?|my|the) [\w -]*(?:marathon|triathlon|\d+k|degree|phd|thesis)|published|gave birth|had (?:a baby|surgery|our first)|broke my (?:leg|arm|wrist|ankle|foot)|(?:launched|opened|started) my own)<phrase>",
-            "{}",
-        ),
-        Rule(
-            "event",
-            rf"(?=(?:went (?:to|on|\w+ing)|visited|attended|climbed|travell?ed|joined|started an?|launched|opened|bought|took an?|saw|signed up|celebrated|had (?:an?|my) {MODIFIERS}{OCCASION})\b(?! (?:bed|sleep|work)))<phrase>",
-            "{}",
-            dated=True,
-        ),
-    ],
 }
 
 RULES: dict[str, list[Rule]] = {}
-for _heads, _rules in _GROUPS.items():
+for _heads, _rules in (*_GROUPS.items(), *english_pursuits.GROUPS.items()):
     for _head in _heads.split():
         RULES.setdefault(_head, []).extend(_rules)
 
@@ -318,7 +232,8 @@ ATTRIBUTES = [
     Rule("studies", r"major is <things>", "studies {}"),
     Rule(
         "favourite",
-        r"(?:all-time |absolute )?fav(?:ou?rite|e)? (?:(?:kind|type) of )?(?P<category>\w+(?: \w+)??)(?: of all time| ever)? (?:is|are|has to be) (?:definitely |probably |still |now )?<favourite>",
+        r"(?:all-time |absolute )?fav(?:ou?rite|e)? (?:(?:kind|type) of )?(?P<category>\w+(?: \w+)??)"
+        r"(?: of all time| ever)? (?:is|are|has to be) (?:definitely |probably |still |now )?<favourite>",
         "'s favourite {category} is {}",
     ),
     Rule("hobby", r"(?:main |new )?hobb(?:y is|ies are|ies include) <things>", "has {} as a hobby"),
@@ -348,7 +263,15 @@ REQUESTS = [
         r"(?!.*\b(?:what|which)\b)<favourite> (?:is|are) my (?:all-time )?favou?rite (?P<category>\w+)$",
         "'s favourite {category} is {}",
     ),
-    Rule("values", r"<role> (?:is|are) (?:really |very |so )?important to me$", "values {}"),
+    Rule("allergic_to", r"<noun> (?:gives? me (?:hives|a rash)|makes? my throat (?:swell|close))", "is allergic to {}"),
+    Rule(
+        "dislikes",
+        r"<noun> (?:is|are) (?:just |really )?not (?:really )?(?:my thing|for me|my cup of tea)$",
+        "dislikes {}",
+    ),
+    Rule("lives_in", r"home is (?:now )?<proper>", "lives in {}"),
+    Rule("diet", r"<diet> here$", "is {}"),
+    Rule("values", r"<noun> (?:is|are) (?:really |very |so )?important to me$", "values {}"),
 ]
 
 INTRODUCTION = Rule("name", r"am (?!.(?-i:[A-Z]))<person>(?:$|,| from | and )", "is called {}")

@@ -13,7 +13,11 @@ MODIFIERS = rf"(?:(?!(?:{words.LINK}|an?|the|my|your|not?)\b)[\w/'+-]+ ){{0,3}}"
 ROLE = rf"(?:(?!(?:{words.LINK}|{words.AMATEUR}|an?|the|my|your|not?)\b)[\w/'+-]+ ){{0,3}}{words.JOB}"
 
 _OWN = {"my": "their", "our": "their", "myself": "themselves", "me": "them"}
-_ABSTRACT = rf"the (?:\w+ )?(?:idea|way|sound|look|suggestion|answer|approach|thought|fact|concept|plan|option|one|vibe|feeling|tip|\w+ of)s?\b"
+# "I love the colour" is about something just shown.
+_ABSTRACT = (
+    rf"the (?!{CAPITAL}|(?:outdoors|beach|sea|ocean|mountains|countryside|rain|snow|cold|heat|gym|theatre|theater"
+    r"|cinema|dark|colou?r \w+$|(?:smell|taste) of)\b)"
+)
 
 
 def names(text: str) -> list[str]:
@@ -40,7 +44,11 @@ def things(text: str) -> list[str]:
     if not compiled(r", .*\b(?:and|or) |,.*,").search(text):
         text = text.partition(",")[0]
     # In "walking with Ann and Tom" the "and" joins the companions, not the things liked.
-    joined = compiled(rf"^[^,]* (?:with|in|of|about|for|between) [^,]* and |^(?:fish|mac|rock|salt) and ").match(text)
+    joined = compiled(r"^[^,]* (?:with|in|of|about|for|between) [^,]* and |^(?:fish|mac|rock|salt) and ").match(text)
+    # In "action and comedy films" the first word needs the last.
+    joined = joined or compiled(r"\w+(?<!ing)(?<!s) and [\w-]+ (?:music|movies|films|books|novels|food|games)$").match(
+        text
+    )
     items = [text] if joined else compiled(r",? (?:and|or|&) |, ").split(text)
     kept = [item for item in map(str.strip, items) if _stands_alone(item, 6)]
     return [_third_person(item) for item in kept] if kept and kept[0] == items[0].strip() else []
@@ -48,9 +56,14 @@ def things(text: str) -> list[str]:
 
 def phrases(text: str) -> list[str]:
     """Something done or to be done, whole."""
-    text = compiled(rf",| {words.TAIL}\b|\(").split(text, 1)[0].strip()
+    text = compiled(rf",(?!\d{{3}})| {words.TAIL}\b|\(").split(text, 1)[0].strip()
     parts = text.lower().split()
-    fits = 0 < len(parts) <= 12 and words.POINTING.isdisjoint(parts) and not compiled(words.LINK).fullmatch(parts[-1])
+    fits = (
+        0 < len(parts) <= 12
+        and parts[-1] not in ("the", "a", "learn", "something")
+        and words.POINTING.isdisjoint(parts)
+        and not compiled(words.LINK).fullmatch(parts[-1])
+    )
     return [_third_person(text)] if fits else []
 
 
@@ -74,11 +87,13 @@ SLOTS = {
     "things": Slot(".+", things),
     "phrase": Slot(".+", phrases),
     "age": Slot(
-        r"[1-9]\d?|(?:twenty|thirty|forty|fifty|sixty|seventy)(?:[- ](?:one|two|three|four|five|six|seven|eight|nine))?"
+        r"[1-9]\d?|two|three|four|five|six|seven|eight|nine|ten|(?:twenty|thirty|forty|fifty|sixty|seventy)"
+        r"(?:[- ](?:one|two|three|four|five|six|seven|eight|nine))?"
     ),
     "count": Slot(words.COUNT),
     "day": Slot(
-        rf"{words.MONTH}\.? (?:the )?\d\d?(?:st|nd|rd|th)?\b|\d\d?(?:st|nd|rd|th)? (?:of )?{words.MONTH}\b|{words.MONTH}$|\d\d?/\d\d?"
+        rf"{words.MONTH}\.? (?:the )?\d\d?(?:st|nd|rd|th)?\b|\d\d?(?:st|nd|rd|th)? (?:of )?{words.MONTH}\b"
+        rf"|{words.MONTH}$|\d\d?/\d\d?"
     ),
     "job": Slot(ROLE, before=rf"(?:{END}|(?= (?:\w+ing|based|here|named)\b))"),
     "role": Slot(rf"{MODIFIERS}[\w-]+?", things, END),
@@ -102,6 +117,11 @@ SLOTS = {
     "occasion": Slot(rf"{MODIFIERS}{words.OCCASION}\b.*", phrases),
     "status": Slot("married|single|divorced|engaged|widowed|separated", before=rf"(?:{STOP}|(?= to | with ))"),
     "manner": Slot(rf"(?:[\w-]+,? ){{0,5}}?{words.MANNER}\b.*", lambda text: phrases(text.replace(",", ""))),
+    "kin": Slot(words.RELATIVE, before=STOP),
+    "year": Slot(r"(?:19|20)\d\d"),
+    "activity": Slot(".+", lambda text: things(text)[:1]),
+    "business": Slot(rf"{MODIFIERS}(?:{words.WORKPLACE}|business)", before=END),
+    "medicine": Slot(words.MEDICINE, before=END),
     "noun": Slot(r"[\w-]+(?: [\w-]+){0,2}?", things),
     "field": Slot(words.FIELD, before=END),
     "food": Slot(rf"{words.VICE}\b.*", things),

@@ -4,16 +4,16 @@ from latewood.language.statements.rules import either, meanings
 
 KIN = meanings("""
     mother: mother mum mom mummy mommy mama mam; father: father dad daddy papa; sister: sister sis; brother: brother;
-    son: son; daughter: daughter; child: child kid baby toddler; grandmother: grandmother grandma granny gran nan nana;
-    grandfather: grandfather grandpa grandad granddad; grandchild: grandchild grandson granddaughter;
-    aunt: aunt auntie; uncle: uncle; cousin: cousin; niece: niece; nephew: nephew;
-    friend: friend buddy mate pal bestie; colleague: colleague coworker co-worker teammate business_partner;
-    roommate: roommate flatmate housemate; neighbour: neighbour neighbor; boss: boss manager supervisor;
-    partner: partner wife husband girlfriend boyfriend spouse fiancé fiancée fiance fiancee hubby gf bf
+    son: son; daughter: daughter; child: child kid baby toddler; grandmother: grandmother grandma granny gran nan
+    nana; grandfather: grandfather grandpa grandad granddad; grandchild: grandchild grandson granddaughter; aunt: aunt
+    auntie; uncle: uncle; cousin: cousin; niece: niece; nephew: nephew; friend: friend buddy mate pal bestie;
+    colleague: colleague coworker co-worker teammate business_partner; roommate: roommate flatmate housemate;
+    neighbour: neighbour neighbor; boss: boss manager supervisor; partner: partner wife husband girlfriend boyfriend
+    spouse fiancé fiancée fiance fiancee hubby gf bf
 """)
-KIN_KIND = either(
-    "older elder younger little big baby twin oldest eldest youngest best close good old new dear childhood"
-)
+KIN_KIND = either("""
+    older elder younger little big baby twin oldest eldest youngest best close good old new dear childhood
+""")
 KIN_WORD = either(" ".join(word.replace(" ", "_") for word in KIN))
 RELATIVE = rf"(?:(?:{KIN_KIND}|\d+-year-old) ){{0,2}}{KIN_WORD}"
 ANIMAL = either("""
@@ -25,23 +25,24 @@ ANIMAL = either("""
 COUNT = r"(?:one|two|three|four|five|six|seven|\d)"
 CATEGORIES = meanings("""
     food: food foods dish meal cuisine; colour: colour color; film: film movie films movies; book: book books novel;
-    author: author writer; show: show tv_show series; drink: drink beverage; music: music music_genre;
-    band: band; singer: singer; game: game video_game board_game; team: team football_team; place: place spot
+    author: author writer; show: show tv_show series; drink: drink beverage; music: music music_genre; band: band;
+    singer: singer; game: game video_game board_game; team: team football_team; place: place spot
 """)
 JOB = either(r"""
-    accountant actor actress actuary administrator advis[eo]r agent analyst architect artist assistant associate attorney
-    auditor author baker banker barber barista barrister bartender bookkeeper broker builder butcher caregiver carer
-    carpenter cashier ceo cfo chef cleaner clerk coach consultant contractor cook coordinator copywriter counsell?or cto
-    curator designer detective dev developer dietitian director doctor driver editor educator electrician engineer
-    entrepreneur executive farmer firefighter founder co-?founder freelancer gp guard guide hairdresser homemaker
-    illustrator inspector instructor intern interpreter janitor journalist judge lawyer lead lecturer librarian
-    lifeguard manager marketer mechanic midwife musician nanny nurse officer operator owner paralegal paramedic
-    photographer physician physio pilot planner plumber postdoc postman producer professor programmer realtor recruiter
-    rep reporter representative researcher salesman salesperson secretary soldier solicitor supervisor surgeon surveyor
-    tailor teacher trader trainer translator tutor vet veterinarian waiter waitress welder worker writer attendant
-    filmmaker animator principal student undergrad \w+ologist \w*therapist \w+[ti]ician scientist dentist pharmacist
-    chemist physicist economist florist psychiatrist receptionist specialist stylist strategist hygienist technician
-    nutritionist optometrist machinist pianist violinist novelist anaesthetist stay-at-home_(?:mum|mom|dad|parent)
+    accountant actor actress actuary administrator advis[eo]r agent analyst architect artist assistant associate
+    attorney auditor author baker banker barber barista barrister bartender bookkeeper broker builder butcher
+    caregiver carer carpenter cashier ceo cfo chef cleaner clerk coach consultant contractor cook coordinator
+    copywriter counsell?or cto curator designer detective dev developer dietitian director doctor driver editor
+    educator electrician engineer entrepreneur executive farmer firefighter founder co-?founder freelancer gp guard
+    guide hairdresser homemaker illustrator inspector instructor intern interpreter janitor journalist judge lawyer
+    lead lecturer librarian lifeguard manager marketer mechanic midwife musician nanny nurse officer operator owner
+    paralegal paramedic photographer physician physio pilot planner plumber postdoc postman producer professor
+    programmer realtor recruiter rep reporter representative researcher salesman salesperson secretary soldier
+    solicitor supervisor surgeon surveyor tailor teacher trader trainer translator tutor vet veterinarian waiter
+    waitress welder worker writer attendant filmmaker animator principal student undergrad \w+ologist \w*therapist
+    \w+[ti]ician scientist dentist pharmacist chemist physicist economist florist psychiatrist receptionist specialist
+    stylist strategist hygienist technician nutritionist optometrist machinist pianist violinist novelist anaesthetist
+    stay-at-home_(?:mum|mom|dad|parent)
 """)
 # "A terrible cook" and "a keen photographer" are not jobs.
 AMATEUR = either("""
@@ -53,10 +54,11 @@ DIET = either("""
     low[-_](?:carb|sodium|fat|fodmap) halal kosher carnivore mediterranean ketogenic
 """)
 ILLNESS = either(r"""
-    diabetes asthma adhd ocd ptsd ibs pcos autism dyslexia epilepsy arthritis migraines? insomnia eczema psoriasis anxiety
-    depression hypertension cancer an[ae]+mia gout endometriosis \w+thyroidism sleep_apno?ea hay_?fever tinnitus dementia
-    (?:high|low)_(?:blood_pressure|cholesterol) (?:back|knee|neck|chronic)_pain bad_(?:back|knees?|hip) acid_reflux lupus
-    [\w']+_(?:disease|disorder|syndrome) (?:heart|thyroid)_condition alzheimer's parkinson's crohn's panic_attacks scoliosis
+    diabetes asthma adhd ocd ptsd ibs pcos autism dyslexia epilepsy arthritis migraines? insomnia eczema psoriasis
+    anxiety depression hypertension cancer an[ae]+mia gout endometriosis \w+thyroidism sleep_apno?ea hay_?fever
+    tinnitus dementia (?:high|low)_(?:blood_pressure|cholesterol) (?:back|knee|neck|chronic)_pain
+    bad_(?:back|knees?|hip) acid_reflux lupus [\w']+_(?:disease|disorder|syndrome) (?:heart|thyroid)_condition
+    alzheimer's parkinson's crohn's panic_attacks scoliosis
 """)
 AILING = either("""
     diabetic pre-?diabetic asthmatic dyslexic autistic epileptic an[ae]+mic pregnant colou?r[-_]?blind deaf bipolar
@@ -64,32 +66,33 @@ AILING = either("""
 """)
 TRAIT = either("""
     introvert(?:ed)? extr[ao]vert(?:ed)? perfectionist night_owl early_(?:bird|riser) morning_person shy outgoing
-    optimist pessimist workaholic homebody overthinker procrastinator people[-_](?:person|pleaser) left[-_]handed stubborn
-    competitive impatient easy-?going ambitious organi[sz]ed detail-oriented visual_learner minimalist foodie bookworm
-    (?:quiet|private|patient|creative|curious|anxious|social|calm|practical|sensitive|cat|dog)_person [ie][ns][tf][jp]
-    muslim christian catholic jewish buddhist hindu atheist
+    optimist pessimist workaholic homebody overthinker procrastinator people[-_](?:person|pleaser) left[-_]handed
+    stubborn competitive impatient easy-?going ambitious organi[sz]ed detail-oriented visual_learner minimalist foodie
+    bookworm (?:quiet|private|patient|creative|curious|anxious|social|calm|practical|sensitive|cat|dog)_person
+    [ie][ns][tf][jp] muslim christian catholic jewish buddhist hindu atheist
 """)
 LANGUAGE = either("""
-    english spanish french german italian portuguese dutch swedish norwegian danish finnish polish czech russian ukrainian
-    greek turkish arabic hebrew persian farsi hindi urdu bengali tamil punjabi chinese mandarin cantonese japanese korean
-    vietnamese thai indonesian tagalog swahili welsh irish catalan hungarian romanian
+    english spanish french german italian portuguese dutch swedish norwegian danish finnish polish czech russian
+    ukrainian greek turkish arabic hebrew persian farsi hindi urdu bengali tamil punjabi chinese mandarin cantonese
+    japanese korean vietnamese thai indonesian tagalog swahili welsh irish catalan hungarian romanian
 """)
 NATIONALITY = either(f"""
     {LANGUAGE} american british scottish canadian australian mexican brazilian indian nigerian kenyan swiss austrian
     belgian colombian argentinian filipino pakistani egyptian iranian south_african
 """)
 PASTIME = either("""
-    yoga pilates karate judo taekwondo boxing kickboxing crossfit ballet pottery ceramics photography woodworking chess
-    tennis golf football soccer basketball baseball volleyball badminton squash rugby cricket hockey pickleball padel
-    guitar piano violin cello drums bass flute saxophone trumpet ukulele clarinet (?:video|board)_games table_tennis
-    running jogging swimming hiking cycling climbing bouldering rock_climbing surfing skiing fishing camping dancing
-    knitting crochet painting drawing baking gardening meditation calligraphy salsa birdwatching sailing rowing poker
+    yoga pilates karate judo taekwondo boxing kickboxing crossfit ballet pottery ceramics photography woodworking
+    chess tennis golf football soccer basketball baseball volleyball badminton squash rugby cricket hockey pickleball
+    padel guitar piano violin cello drums bass flute saxophone trumpet ukulele clarinet (?:video|board)_games
+    table_tennis running jogging swimming hiking cycling climbing bouldering rock_climbing surfing skiing fishing
+    camping dancing knitting crochet painting drawing baking gardening meditation calligraphy salsa birdwatching
+    sailing rowing poker
 """)
 POSSESSION = either("""
     car bike bicycle e-bike motorbike motorcycle scooter van truck boat kayak house flat apartment condo cabin laptop
-    macbook(?:_pro|_air)? iphone ipad phone computer pc tablet camera drone guitar piano violin telescope kindle tv ps5
-    xbox playstation nintendo_switch treadmill air_fryer (?:espresso|coffee|sewing)_machine watch tesla toyota honda ford
-    subaru bmw audi volvo mazda nissan kia hyundai vw volkswagen jeep prius
+    macbook(?:_pro|_air)? iphone ipad phone computer pc tablet camera drone guitar piano violin telescope kindle tv
+    ps5 xbox playstation nintendo_switch treadmill air_fryer (?:espresso|coffee|sewing)_machine watch tesla toyota
+    honda ford subaru bmw audi volvo mazda nissan kia hyundai vw volkswagen jeep prius
 """)
 OCCASION = either("""
     appointment interview exam test meeting flight wedding presentation deadline surgery operation concert party race
@@ -97,33 +100,39 @@ OCCASION = either("""
     graduation holiday vacation show gig scan workshop competition tournament
 """)
 MANNER = either("""
-    short(?:er)? brief concise detailed long(?:er)? direct blunt simple formal casual informal step-by-step bullet[-_]points?
-    plain_(?:english|language|text) metric(?:_units)? emojis? to_the_point british_(?:english|spelling) jargon
+    short(?:er)? brief concise detailed long(?:er)? direct blunt simple formal casual informal step-by-step
+    bullet[-_]points? plain_(?:english|language|text) metric(?:_units)? emojis? to_the_point
+    british_(?:english|spelling) jargon
 """)
 
 ADVERB = either("""
-    really just also actually currently now still absolutely totally finally recently already definitely honestly truly
-    genuinely personally always usually often generally mostly mainly originally officially basically simply quite so very
-    pretty super kinda kind_of sort_of both all even particularly especially seriously severely highly deathly extremely
-    mildly slightly strictly fully completely happily newly typically normally regularly much strongly successfully
+    really just also actually currently now still absolutely totally finally recently already definitely honestly
+    truly genuinely personally always usually often generally mostly mainly originally officially basically simply
+    quite so very pretty super kinda kind_of sort_of both all even particularly especially seriously severely highly
+    deathly extremely mildly slightly strictly fully completely happily newly typically normally regularly much
+    strongly successfully
 """)
 OPENER = either("""
     btw by_the_way fyi oh ok okay well so and but also plus anyway actually honestly yeah yes yep no nope hi hey hello
-    um ugh lol haha wow sure thanks sorry now then just_so_you_know for_context for_the_record to_be_honest tbh personally
-    (?:please_)?(?:remember|note|keep_in_mind|bear_in_mind|do_not_forget)(?:_that)? you_should_know(?:_that)? guess_what
-    (?:good|big|sad|bad)_news fun_fact update these_days nowadays lately recently currently sadly unfortunately luckily
-    finally because since as though although turns_out it_turns_out(?:_that)? i_(?:just_)?found_out(?:_that)? heads_up
-    i_(?:forgot_to|should)_mention(?:_that)? did_i_(?:mention|tell_you)(?:_that)? you_know at_the_moment right_now please
-    in_my_(?:free|spare)_time (?:on|at)_(?:the_)?weekends every_\\w+ most_\\w+s from_now_on in_future going_forward
+    um ugh lol haha wow sure thanks sorry now then just_so_you_know for_context for_the_record to_be_honest tbh
+    personally (?:please_)?(?:remember|note|keep_in_mind|bear_in_mind|do_not_forget)(?:_that)?
+    you_should_know(?:_that)? guess_what (?:good|big|sad|bad)_news fun_fact update these_days nowadays lately recently
+    currently sadly unfortunately luckily finally because since as(?!_an?_) though although turns_out
+    it_turns_out(?:_that)? i_(?:just_)?found_out(?:_that)? heads_up i_(?:forgot_to|should)_mention(?:_that)?
+    i_(?:think|guess|must_say|have_to_say|admit|realised|realized)(?:_that)? apparently besides of_course
+    did_i_(?:mention|tell_you)(?:_that)? you_know at_the_moment right_now please in_my_(?:free|spare)_time
+    (?:on|at)_(?:the_)?weekends every_\\w+ most_\\w+s from_now_on in_future going_forward
 """)
 # A value stops at these.
 TAIL = either("""
     now too though tho but because since so as when whenever while if unless until which who that where after before
     these_days nowadays any_?more again lately recently currently at_the_moment right_now at_all a_lot a_bit very_much
-    more_than most the_most btw by_the_way lol haha anyway actually honestly already yet either instead myself especially
-    every each daily twice once all_the_time all_my_life in_my_(?:free|spare)_time (?:on|at)_(?:the_)?weekends? in_general
-    for_(?:\\w+_){0,3}(?:years?|months?|weeks?|ages|while|now|fun|work|living|good) with_a_passion and_(?:it|that|they|then)
-    on_\\w+days most_\\w+s full[-_]time part[-_]time remotely regularly sometimes someday one_day soon fluently please ever
+    more_than most the_most btw by_the_way lol haha anyway actually honestly already yet either instead myself
+    especially every each daily twice once all_the_time all_my_life in_my_(?:free|spare)_time
+    (?:on|at)_(?:the_)?weekends? in_general
+    for_(?:\\w+_){0,3}(?:years?|months?|weeks?|ages|while|now|fun|work|living|good) with_a_passion
+    and_(?:it|that|they|then) on_\\w+days most_\\w+s full[-_]time part[-_]time remotely regularly sometimes someday
+    one_day soon my_(?:whole|entire)_life due_to better more$ fluently please ever
 """)
 LINK = either("at in on for with to from of by near and or about during over than like")
 # A value that starts with one of these, or holds one of the next, means nothing out of context.
@@ -132,7 +141,7 @@ VAGUE = frozenset(
     how what when where why who whether the_way my our his her their all any some every everything anything nothing
     something one ones both either each such more most less much many lots other others another not no so too very to
     and or of for with in on at about as by if is are am be do did have has well same stuff things thing idea ideas
-    sure there here now today up out back off just really also like people myself
+    sure there here now today up out back off just really also like people myself often would wouldnt will can could get got find feel think him himmm
 """.split()
 )
 POINTING = frozenset(
@@ -149,34 +158,43 @@ NOT_NAMES = frozenset(
     python java javascript typescript rust react vue angular linux windows mac android ios postgres postgresql mysql
     docker kubernetes aws azure excel vim git github slack notion tears life time one nature music art family love
     crazy sorry fine good great happy glad tired sad busy sick ready done sure hard weird long short nights weekends
-    scratch myself free fun money hours days early late him them me dinner lunch sweatpants mornings times
+    last team group scratch myself free fun money hours days early late him them me dinner lunch sweatpants mornings times
 """.split()
 )
 
 # After one of these, the rest of the sentence is not the speaker's own claim.
 UNREAL = either("""
-    if unless whether wish suppose supposing imagine pretend assuming assume hypothetically maybe perhaps said says say
-    saying told_(?:me|him|her|them|us) thinks thought claims? claimed wrote writes asked dreamt dreamed dream_that hope
-    hoping in_case not_true not_like not_that doubt lied reads for_example e\\.g when_i_was as_a_(?:kid|child) back_then
-    once_i until years_ago_when in_(?:the|my|this)_(?:game|story|novel|dream)
+    if unless whether wish suppose supposing imagine pretend assuming assume hypothetically maybe perhaps said says
+    say saying told_(?:me|him|her|them|us) thinks thought claims? claimed wrote writes asked dreamt dreamed dream_that
+    hop(?:e|ing)(?!_to) in_case not_true (?:is|'s)_not_(?:like|that) doubt lied reads for_example e\\.g when_i_was
+    as_a_(?:kid|child) back_then once_i until years_ago_when in_(?:the|my|this)_(?:game|story|novel|dream)
 """)
 # After one of these, the rest of the message is someone else's words or an invention.
 BORROWED = (
-    r"\b(?:role-?play|pretend (?:to be|you|that|i|we)|act as|in character|let us (?:say|imagine|play)|you are (?:now )?an? "
-    r"\w+ (?:named|called)|(?:translate|proofread|rewrite|rephrase|paraphrase|summari[sz]e|correct|edit|fix|check|e-?mail"
+    r"\b(?:role-?play|pretend (?:to be|you|that|i|we)|act as|in character|let us (?:say|imagine|play)|you are "
+    r"(?:now )?an? "
+    r"\w+ (?:named|called)|(?:translate|proofread|rewrite|rephrase|paraphrase|summari[sz]e|correct|edit|fix"
+    r"|check|e-?mail"
     r"|message|letter|text|lyrics|poem|story|draft|bio|wrote|said|says|sentence)\b[^.!?:\n]{0,50}:)"
     r"|^(?:dear \w+|from:|subject:)|\n(?:dear \w+|from:|subject:)"
 )
 RETRACTED = r"\b(?:just kidding|jk|only joking|just joking|yeah right|said no one|in my dreams)\b"
 WORKPLACE = either("""
-    hospital clinic school university bank start-?up company firm agency restaurant caf[eé] bakery bar shop store library
-    museum factory warehouse non-?profit charity hotel lab studio pharmacy supermarket bookstore gym council government
+    hospital clinic school university bank start-?up company firm agency restaurant caf[eé] bakery bar shop store
+    library museum factory warehouse non-?profit charity hotel lab studio pharmacy supermarket bookstore gym council
+    government
 """)
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]{0,3}(?:ary|ber)|ch|il|e|y|ust|t)?"
 FIELD = either("""
-    finance marketing sales tech (?-i:IT) hr healthcare education retail construction insurance banking advertising law
-    publishing hospitality logistics real_estate consulting accounting cybersecurity customer_(?:service|support)
+    finance marketing sales tech (?-i:IT) hr healthcare education retail construction insurance banking advertising
+    law publishing hospitality logistics real_estate consulting accounting cybersecurity customer_(?:service|support)
 """)
-VICE = either(
-    "meat red_meat pork beef dairy gluten sugar caffeine coffee alcohol smoking drinking vaping soda carbs nuts eggs"
-)
+VICE = either("""
+    meat red_meat pork beef dairy gluten sugar caffeine coffee alcohol smoking drinking vaping soda carbs nuts eggs
+""")
+MEDICINE = either(r"""
+    insulin metformin warfarin lithium adderall antidepressants blood_thinners \w*statins? sertraline levothyroxine
+    \w+pril \w+olol \w+oxetine \w+prazole (?:\w+_){0,2}(?:medication|meds)
+""")
+BE = r"(?:am|have been|became|have become)"
+LIKE = r"(?:like|love|enjoy|adore)"

@@ -16,7 +16,12 @@ _SLOT = re.compile(r"(?<!\?P)<([a-z]+)>")
 
 def either(words: str) -> str:
     """A pattern for any one of the words, longest first. An underscore stands for a space."""
-    return "(?:" + "|".join(sorted(words.split(), key=len, reverse=True)).replace("_", " ") + ")"
+    # Grouped by first letter, since `re` tries each branch in turn.
+    branches: dict[str, list[str]] = {}
+    for word in sorted(words.split(), key=len, reverse=True):
+        first = word[0] if word[:2].isalpha() else ""
+        branches.setdefault(first, []).append(word[len(first) :].replace("_", " "))
+    return "(?:" + "|".join(f"{first}(?:{'|'.join(rests)})" for first, rests in branches.items()) + ")"
 
 
 def meanings(table: str) -> dict[str, str]:
@@ -142,7 +147,10 @@ class Reading:
         return next(iter(self.people)) if len(self.people) == 1 else ""
 
     def has_unnamed_pet(self) -> bool:
-        return any(last.relation == "pet" and not last.ends and not compiled(" called |叫").search(last.text) for last in self.found[-1:])
+        return any(
+            last.relation == "pet" and not last.ends and not compiled(" called |叫").search(last.text)
+            for last in self.found[-1:]
+        )
 
     def name_pet(self, name: str, ending: str) -> None:
         """A pet and the name given to it a moment later are one fact."""

@@ -1,0 +1,141 @@
+"""The English rules for tastes, hobbies, possessions, plans and events, filed as in `english_rules`."""
+
+from latewood.language.statements.english_values import MODIFIERS, STOP
+from latewood.language.statements.english_words import BE, LIKE, OCCASION
+from latewood.language.statements.rules import Rule, either
+
+HABIT = r"(?=.* (?:every|each|most|twice|once a|\w+ times a|daily|regularly|on \w+days|(?:on|at) (?:the )?weekends)\b)"
+ARRANGED = either("""
+    going flying moving travell?ing heading visiting starting running meeting seeing having getting taking hosting
+    leaving attending presenting driving coming planning giving throwing playing performing competing launching
+    graduating joining sitting doing_(?:an?|my|the) putting_together celebrating adopting defending submitting
+""")
+# Verbs with which someone says what they want from this conversation, not from life.
+CHAT = (
+    r"(?!(?:know|ask|understand|see|hear|make sure|ensure|check|say|tell|talk|discuss|thank|share|use|add|try"
+    r"|keep|be sure"
+    r"|do|go with|let|think|look|need|have|give|show|find out|figure|confirm|get (?:back|started)|be$)\b)"
+)
+AIM = (
+    r"(?=(?:learn|become|lose|save|quit|retire|run an?|buy an?|open|start (?:an?|my own)|travel|move to|visit"
+    r"|pay off|write a"
+    r"|get (?:fit|in shape|better at|a job|into)|read more|eat |cut down|study|publish|climb|adopt|stop smoking)\b)"
+)
+
+GROUPS: dict[str, list[Rule]] = {
+    "like love enjoy adore am have hate dislike detest loathe despise can do never prefer avoid value care would": [
+        Rule(
+            "style", r"(?:prefer|like|want) (?=.*\b(?:answers|replies|responses|explanations)\b)<manner>", "prefers {}"
+        ),
+        Rule(
+            "likes",
+            rf"(?P<how>{LIKE})(?! .*\b(?:answers|replies|responses|explanations)\b) (?!to )<things>",
+            "{how}s {}",
+        ),
+        Rule("likes", rf"(?P<how>like|love) to {CHAT}<activity>", "{how}s to {}"),
+        Rule("likes", r"have (?:loved|liked|enjoyed) <things>", "likes {}"),
+        Rule(
+            "likes",
+            rf"{BE} (?:into|big on|obsessed with|passionate about|fond of|keen on|crazy about|an? "
+            r"(?:\w+ )?fan of) <things>",
+            "likes {}",
+        ),
+        Rule(
+            "likes",
+            r"am an? (?:big |huge |massive |lifelong )?(?!big|huge)<noun> (?:fan|lover|nerd|addict|enthusiast"
+            r"|buff)\b(?! of)",
+            "likes {}",
+        ),
+        Rule(
+            "dislikes",
+            r"(?:hate|dislike|detest|loathe|despise|can not (?:stand|bear)|have (?:hated|never liked)"
+            r"|never liked) <things>",
+            "dislikes {}",
+        ),
+        Rule(
+            "dislikes",
+            rf"(?:do not (?:{LIKE}|care for)|am not (?:a (?:\w+ )?fan of|into|keen on|fond of))"
+            r"(?!.* any ?more) <things>",
+            "dislikes {}",
+        ),
+        Rule("dislikes", r"am (?:afraid|scared|terrified) of <things>", "is afraid of {}"),
+        Rule(
+            "prefers",
+            r"prefer (?!.*\b(?:answers|replies|responses|explanations)\b)<preferred>(?P<other> (?:to|over"
+            r"|rather than) [\w -]{1,30}$)?",
+            "prefers {}{other}",
+        ),
+        Rule("avoids", r"(?:do not|never|can not) (?P<how>eat|drink) <things>", "does not {how} {}"),
+        Rule("avoids", rf"(?:do not|never) drink{STOP}", "does not drink {}", value="alcohol"),
+        Rule("avoids", rf"(?:do not|never) smoke{STOP}", "avoids {}", value="smoking"),
+        Rule("avoids", r"(?:avoid|am avoiding|can not have) <food>", "avoids {}"),
+        Rule("values", r"(?:value|care (?:a lot |deeply )?about) <things>", "values {}"),
+    ],
+    "play do go practise practice took started have am got collect run swim cycle jog hike meditate paint knit bake volunteer": [
+        Rule("hobby", r"(?:play|have been playing|started playing) (?P<a>the )?<pastime>", "plays {a}{}"),
+        Rule(
+            "hobby",
+            r"(?:do|go|practi[sc]e|started|have been(?: doing)?|(?:took|have taken) up|(?:got|am getting"
+            r"|have gotten) into) <pastime>",
+            "has {} as a hobby",
+        ),
+        Rule("hobby", r"(?:took|have taken) up <things>", "has taken up {}"),
+        Rule("hobby", r"collect <things>", "collects {}"),
+        Rule("hobby", r"am an? (?P<how>avid|keen|amateur) <role>", "is a keen {}"),
+        Rule("hobby", rf"{HABIT}<habit>", "tends to {}"),
+        Rule("hobby", r"volunteer at <phrase>", "volunteers at {}"),
+    ],
+    "have own bought got drive ride purchased": [
+        Rule(
+            "owns",
+            r"(?:have got|(?:have )?(?:bought|purchased)|have|own|got)(?: myself)? (?P<a>an?|my first) <possession>",
+            "has a {}",
+        ),
+        Rule("owns", r"(?P<how>own|drive|ride) (?P<a>an?) (?!hard|lot|bit|bus|train)<role>", "{how}s {a} {}"),
+    ],
+    "am will have plan intend start fly leave move booked need want hope would dream aim": [
+        Rule(
+            "plan",
+            rf"(?:will|am going to(?! (?:the|an?|my|(?-i:[A-Z])))|am planning to|plan to|intend to) {CHAT}<phrase>",
+            "plans to {}",
+            dated=True,
+        ),
+        Rule(
+            "plan",
+            rf"am (?={ARRANGED} (?!to (?:feel|be|think)))<phrase>",
+            "is {}",
+            dated=True,
+        ),
+        Rule("plan", r"am off to (?!an? .*start)<phrase>", "is going to {}", dated=True),
+        Rule("plan", r"(?:have|have got|booked|have booked) (?:my |(?P<a>an? ))?<occasion>", "has {a}{}", dated=True),
+        Rule("plan", r"(?=(?:start|fly|leave|move) (?:an?|my|at|to|for)\b)<phrase>", "will {}", dated=True),
+        Rule("plan", r"am (?=(?:moving|relocating) to (?-i:[A-Z])|getting married|planning a trip)<phrase>", "is {}"),
+        Rule(
+            "goal",
+            r"(?:want|hope|plan|aim|intend|am (?:trying|hoping|planning|aiming|determined)"
+            rf"|have wanted) to {AIM}<phrase>",
+            "wants to {}",
+        ),
+        Rule("goal", r"am (?P<how>training for|saving (?:up )?(?:for|to)|studying for) <phrase>", "is {how} {}"),
+        Rule("goal", r"dream of <phrase>", "dreams of {}"),
+    ],
+    "got have had graduated won passed ran finished completed published broke gave went visited attended climbed travelled traveled joined started launched opened bought took saw signed celebrated": [
+        Rule(
+            "event",
+            r"(?:have (?=\w+ed\b))?(?=graduated|passed away|got (?:promoted|a promotion|accepted|my (?:degree"
+            r"|licen[cs]e))"
+            r"|won (?:an?|the|first)|passed (?:my|the) |(?:ran|finished|completed) (?:an?|my|the) [\w -]*"
+            r"(?:marathon|triathlon|\d+k|degree|phd|thesis)|published|gave birth|had (?:a baby|surgery"
+            r"|our first)|broke my (?:leg|arm|wrist|ankle|foot)|(?:launched|opened|started) my own)<phrase>",
+            "{}",
+        ),
+        Rule(
+            "event",
+            r"(?=(?:went (?:to|on|\w+ing)|visited|attended|climbed|travell?ed|joined|started an?|launched"
+            rf"|opened|bought|took an?|saw|signed up|celebrated|had (?:an?|my) {MODIFIERS}{OCCASION})\b(?! "
+            r"(?:bed|sleep|work)))<phrase>",
+            "{}",
+            dated=True,
+        ),
+    ],
+}
