@@ -39,7 +39,8 @@ _BARE = either("""
     been_(?:vegan|vegetarian|living|working|learning) vegan_here
 """)
 _VERB = either("""
-    am is have has live lives work works love loves hate hates moved speak speaks do_not can_not got started study
+    am is have has
+    living live lives work works love loves hate hates moved speak speaks do_not can_not got started study
     studies play plays prefer enjoy grew_up was_born adopted joined drive own want
 """)
 _NEW_SUBJECT = (

@@ -71,7 +71,8 @@ GROUPS: dict[str, list[Rule]] = {
         Rule("avoids", r"(?:avoid|am avoiding|can not have) <food>", "avoids {}"),
         Rule("values", r"(?:value|care (?:a lot |deeply )?about) <things>", "values {}"),
     ],
-    "play do go practise practice took started have am got collect run swim cycle jog hike meditate paint knit bake volunteer": [
+    "play do go practise practice took started have am got collect "
+    "run swim cycle jog hike meditate paint knit bake volunteer": [
         Rule("hobby", r"(?:play|have been playing|started playing) (?P<a>the )?<pastime>", "plays {a}{}"),
         Rule(
             "hobby",
@@ -119,7 +120,8 @@ GROUPS: dict[str, list[Rule]] = {
         Rule("goal", r"am (?P<how>training for|saving (?:up )?(?:for|to)|studying for) <phrase>", "is {how} {}"),
         Rule("goal", r"dream of <phrase>", "dreams of {}"),
     ],
-    "got have had graduated won passed ran finished completed published broke gave went visited attended climbed travelled traveled joined started launched opened bought took saw signed celebrated": [
+    "got have had graduated won passed ran finished completed published broke gave "
+    "went visited attended climbed travelled traveled joined started launched opened bought took saw signed celebrated": [
         Rule(
             "event",
             r"(?:have (?=\w+ed\b))?(?=graduated|passed away|got (?:promoted|a promotion|accepted|my (?:degree"

@@ -141,7 +141,8 @@ VAGUE = frozenset(
     how what when where why who whether the_way my our his her their all any some every everything anything nothing
     something one ones both either each such more most less much many lots other others another not no so too very to
     and or of for with in on at about as by if is are am be do did have has well same stuff things thing idea ideas
-    sure there here now today up out back off just really also like people myself often would wouldnt will can could get got find feel think him himmm
+    sure there here now today up out back off just really also like people myself
+    often would wouldnt will can could get got find feel think
 """.split()
 )
 POINTING = frozenset(
@@ -158,7 +159,7 @@ NOT_NAMES = frozenset(
     python java javascript typescript rust react vue angular linux windows mac android ios postgres postgresql mysql
     docker kubernetes aws azure excel vim git github slack notion tears life time one nature music art family love
     crazy sorry fine good great happy glad tired sad busy sick ready done sure hard weird long short nights weekends
-    last team group scratch myself free fun money hours days early late him them me dinner lunch sweatpants mornings times
+    last team group scratch myself free fun money hours days early late him them me dinner lunch mornings times
 """.split()
 )
 
