@@ -120,8 +120,8 @@ GROUPS: dict[str, list[Rule]] = {
         Rule("goal", r"am (?P<how>training for|saving (?:up )?(?:for|to)|studying for) <phrase>", "is {how} {}"),
         Rule("goal", r"dream of <phrase>", "dreams of {}"),
     ],
-    "got have had graduated won passed ran finished completed published broke gave "
-    "went visited attended climbed travelled traveled joined started launched opened bought took saw signed celebrated": [
+    "got have had graduated won passed ran finished completed published broke gave went visited "
+    "attended climbed travelled traveled joined started launched opened bought took saw signed celebrated": [
         Rule(
             "event",
             r"(?:have (?=\w+ed\b))?(?=graduated|passed away|got (?:promoted|a promotion|accepted|my (?:degree"
