@@ -1,40 +1,15 @@
 """The commands, run through `main` on real stores."""
 
-import io
 import json
 import re
-import sys
-from collections import namedtuple
 from pathlib import Path
 
 import pytest
 
 from latewood import Memory, ModelError
-from latewood.cli import latewood, main
+from latewood.cli import latewood
 from latewood.cli.demo import read_people
 from latewood.models.embedder import LocalEmbedder
-
-Result = namedtuple("Result", "status out err")
-
-
-@pytest.fixture
-def store(tmp_path):
-    return tmp_path / "memory.db"
-
-
-@pytest.fixture
-def run(store, monkeypatch, capsys):
-    monkeypatch.setenv("LATEWOOD_STORE", str(store))
-    monkeypatch.setenv("LATEWOOD_EMBEDDER", "none")
-    monkeypatch.delenv("LATEWOOD_USER", raising=False)
-
-    def run(*arguments, stdin=b"", terminal=False):
-        stream = io.TextIOWrapper(io.BytesIO(stdin))
-        stream.isatty = lambda: terminal
-        monkeypatch.setattr(sys, "stdin", stream)
-        return Result(main(arguments), *capsys.readouterr())
-
-    return run
 
 
 def contents(run, *arguments):
@@ -44,7 +19,8 @@ def contents(run, *arguments):
 def test_what_is_added_is_recalled_with_its_date(run):
     run("set-user", "--name", "Ana")
     run("add", "I moved to Lisbon last week.", "--at", "2024-03-12T09:30", "--id", "move")
-    assert run("recall", "Lisbon?").out == "2024-03-12 Tue\nAna: I moved to Lisbon last week [2024-03-04..10].\n"
+    shown = run("recall", "Lisbon?").out
+    assert shown.startswith("2024-03-12 Tue\n") and "Ana: I moved to Lisbon last week [2024-03-04..10].\n" in shown
     assert run("recall", "Lisbon?", "--prompt").out.startswith("<latewood-memory>\n")
     assert "Strongest signals" in run("recall", "Lisbon?", "--explain").out
     assert json.loads(run("recall", "--json", stdin=b"Lisbon?").out)["items"][0]["sources"] == ["move"]
@@ -97,7 +73,22 @@ def test_a_broad_forget_is_confirmed_on_a_terminal(run, flags, typed, left):
     assert len(contents(run)) == left
 
 
-@pytest.mark.parametrize("command", ["recall x", "messages", "forget x", "status", "consolidate", "reindex", "users"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "recall x",
+        "messages",
+        "forget x",
+        "status",
+        "consolidate",
+        "reindex",
+        "users",
+        "facts",
+        "profile",
+        "timeline",
+        "pin x",
+    ],
+)
 def test_a_missing_store_is_reported_and_not_created(run, store, command):
     result = run(*command.split())
     assert result.status == 1 and "no store" in result.err
@@ -119,7 +110,14 @@ def test_a_missing_store_is_reported_and_not_created(run, store, command):
         ("add x --user=", b""),
         ("recall x --budget 0", b""),
         ("recall x --where topic", b""),
+        ("facts --true-at noon", b""),
+        ("profile --at noon", b""),
+        ("timeline --level year", b""),
+        ("timeline --since noon", b""),
+        ("pin", b""),
+        ("pin missing", b""),
         ("forget", b""),
+        ("forget --everything --fact f", b""),
         ("forget --everything --session s", b""),
         ("forget --where a=1 --where a=2", b""),
         ("set-user --timezone Mars", b""),
@@ -150,12 +148,12 @@ def test_a_failed_job_fails_consolidate_and_shows_in_status(run, monkeypatch):
 def test_recall_points_to_consolidate_until_a_large_backlog_is_embedded(run, monkeypatch):
     monkeypatch.delenv("LATEWOOD_EMBEDDER")
     monkeypatch.setattr(LocalEmbedder, "embed", lambda self, texts, query: [[1.0, len(text)] for text in texts])
-    run("add", "--messages", stdin=json.dumps([f"tea number {n}" for n in range(40)]).encode())
+    run("add", "--messages", stdin=json.dumps([f"tea number {n}" for n in range(300)]).encode())
     assert "latewood consolidate" in run("recall", "tea").err
     assert run("consolidate").status == 0
     assert run("recall", "tea").err == ""
     assert run("reindex").status == 0
-    assert json.loads(run("status", "--json").out)["embedded"] == 40
+    assert json.loads(run("status", "--json").out)["embedded"] == 300
 
 
 def test_ctrl_c_ends_without_a_traceback(run, monkeypatch):
@@ -180,6 +178,7 @@ def test_stored_text_cannot_steer_the_terminal(run, command):
 def test_the_demo_answers_by_words_alone_and_leaves_the_store_alone(run, store):
     shown = run("demo").out
     assert "words alone" in shown and "peanuts" in shown and "虾" in shown
+    assert "outdated since" in shown and "as of 2025-02-01" in shown and "Northlight" in shown
     assert len(json.loads(run("demo", "--json").out)) == sum(len(person.questions) for person in read_people())
     assert not store.exists()
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import click
 
-from latewood.cli import demo, messages, recall, upkeep, users
+from latewood.cli import demo, layers, messages, recall, upkeep, users
 from latewood.cli.options import Options, shared_options
 from latewood.cli.terminal import complain, prepared_terminal
 from latewood.errors import LatewoodError
 
 
 @click.group(
-    commands=[*messages.COMMANDS, *recall.COMMANDS, *users.COMMANDS, *upkeep.COMMANDS, *demo.COMMANDS],
+    commands=[command for module in (messages, recall, layers, users, upkeep, demo) for command in module.COMMANDS],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -27,6 +27,7 @@ def latewood(context: click.Context) -> None:
       latewood demo
       latewood add "I moved to Lisbon last week."
       latewood recall "Where do I live?"
+      latewood facts
     """
     if context.invoked_subcommand is None:
         click.echo(context.get_help())

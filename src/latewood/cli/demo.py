@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _ROLES = {">": "user", "<": "assistant"}
 _BUDGET = 110
+_OUTDATED = r"\(outdated since [-\d]+\)"
 _RESOLVED_DATE = r"\[\d{4}[-.\d]*\]"
 
 
@@ -34,7 +35,7 @@ class Person:
     id: str
     name: str
     timezone: str
-    questions: list[dict[str, str]]
+    questions: list[dict[str, Any]]
     messages: list[dict[str, Any]]
 
 
@@ -94,8 +95,9 @@ def _ask(memory: "Memory", person: Person) -> Iterator[Answer]:
     # The first recall loads the user's index, which a running assistant has done long before.
     memory.recall(person.questions[0]["text"], user=person.id)
     for question in person.questions:
+        budget = question.get("budget", _BUDGET)
         started = time.perf_counter()
-        found = memory.recall(question["text"], user=person.id, budget=_BUDGET, at=question.get("at"))
+        found = memory.recall(question["text"], user=person.id, budget=budget, at=question.get("at"))
         yield Answer(person.id, question["text"], question.get("at"), (time.perf_counter() - started) * 1000, found)
 
 
@@ -113,6 +115,7 @@ def _show(people: list[Person], answers: list[Answer], method: str) -> None:
                 _show_answer(console, answer)
     console.print(Text('\nNow your own:  latewood add "I moved to Lisbon last week."', "dim"))
     console.print(Text('               latewood recall "Where do I live?"', "dim"))
+    console.print(Text("               latewood facts", "dim"))
 
 
 def _show_answer(console: Console, answer: Answer) -> None:
@@ -127,6 +130,7 @@ def _show_answer(console: Console, answer: Answer) -> None:
     for item in sorted(found.items, key=lambda item: item.at):
         line = plain(item.text, "bold" if item is found.items[0] else "")
         line.highlight_regex(_RESOLVED_DATE, "green")
+        line.highlight_regex(_OUTDATED, "yellow")
         lines.add_row("" if item.at.date() == day else f"{item.at:%Y-%m-%d %a}", line)
         day = item.at.date()
     console.print(Padding(lines if found.items else Text("Nothing recalled.", "dim"), (0, 0, 0, 2), expand=False))

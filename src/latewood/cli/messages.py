@@ -1,6 +1,7 @@
-"""Commands on the messages themselves: add, messages and forget."""
+"""Commands on the messages themselves: add, messages, pin and forget."""
 
 import json
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
@@ -9,9 +10,10 @@ import click
 
 from latewood.cli.options import Options, pairs_option, with_options
 from latewood.cli.terminal import counted, interactive, read_stdin, say, show_json, show_json_array
+from latewood.cli.upkeep import catch_up
 from latewood.errors import InputError
 from latewood.language.block import one_line
-from latewood.records import Message
+from latewood.records import Erasure, Fact, Message
 
 
 @click.command()
@@ -117,33 +119,75 @@ def _show(message: Message) -> None:
     click.echo(f"  {lead}  {one_line(speaker)}: {one_line(message.content)}")
 
 
+_fact_option = click.option(
+    "--fact", "facts", multiple=True, metavar="ID", help="The messages that state this fact. Repeatable."
+)
+
+
 @click.command()
 @click.argument("ids", nargs=-1)
+@_fact_option
+@click.option("--undo", is_flag=True, help="Let them fade again.")
+@with_options
+def pin(options: Options, ids: tuple[str, ...], facts: tuple[str, ...], undo: bool) -> None:
+    """Keep the messages IDS, or a fact, from fading.
+
+    \b
+    Examples:
+      latewood pin 3f9a1c0e5b7d2a64
+      latewood pin --fact 8c41d07be2f9 --undo
+    """
+    if not (ids or facts):
+        raise click.UsageError("Say what to pin: ids or --fact.")
+    with options.open() as memory:
+        found = memory.pin(user=options.user, ids=ids or None, facts=facts or None, pinned=not undo)
+    if not found:
+        raise InputError(f"The user {options.user!r} has no such message or fact. A fact's id goes after --fact.")
+    if options.json:
+        show_json(found)
+    else:
+        say(f"{'Unpinned' if undo else 'Pinned'} {counted(len(found), 'message')}.")
+
+
+@click.command()
+@click.argument("ids", nargs=-1)
+@_fact_option
 @click.option("--session", metavar="ID", help="The messages of this conversation.")
 @pairs_option("--where", "The messages with this metadata.")
 @click.option("--everything", is_flag=True, help="The user, and all that is theirs.")
 @click.option("--dry-run", is_flag=True, help="Show what would go, and erase nothing.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 @with_options
-def forget(options: Options, ids: tuple[str, ...], dry_run: bool, yes: bool, **scope: Any) -> None:
+def forget(
+    options: Options, ids: tuple[str, ...], facts: tuple[str, ...], dry_run: bool, yes: bool, **scope: Any
+) -> None:
     """Erase messages for good, with all that rests on them.
 
-    A message goes if it meets every condition. On a terminal, a scope without IDS is confirmed first.
+    IDS and --fact add up; --session and --where narrow the choice. On a terminal, anything but a list of IDS is
+    confirmed first.
 
     \b
     Examples:
       latewood forget 3f9a1c0e5b7d2a64
+      latewood forget --fact 8c41d07be2f9
       latewood forget --where topic=health --dry-run
       latewood forget --user ana --everything --yes
     """
-    if scope["everything"] == bool(ids or scope["where"] or scope["session"] is not None):
-        raise click.UsageError("Say what to forget: either ids, --session or --where, or else --everything.")
+    if scope["everything"] == bool(ids or facts or scope["where"] or scope["session"] is not None):
+        raise click.UsageError("Say what to forget: either ids, --fact, --session or --where, or else --everything.")
     with options.open() as memory:
-        erase = partial(memory.forget, user=options.user, ids=ids or None, **scope)
-        if not (ids or dry_run or yes) and interactive() and (doomed := erase(dry_run=True).messages):
+        if facts:
+            # A message that is still queued may state the fact again, and would bring it back.
+            catch_up(memory, options.user)
+        erase = partial(memory.forget, user=options.user, ids=ids or None, facts=facts or None, **scope)
+        listed = bool(ids) and not facts
+        if not (listed or dry_run or yes) and interactive() and (doomed := erase(dry_run=True).messages):
             question = f"Erase {counted(len(doomed), 'message')} of the user {options.user!r} for good?"
             if not click.confirm(question, err=True):
                 raise click.ClickException("Nothing was erased.")
+        # Afterwards their text is gone. A user who is erased whole gets counts instead of a recital.
+        unnamed = options.json or (scope["everything"] and not dry_run)
+        known = [] if unnamed else memory.facts(user=options.user, history=True)
         erasure = erase(dry_run=dry_run)
         if options.json:
             show_json(erasure)
@@ -152,10 +196,24 @@ def forget(options: Options, ids: tuple[str, ...], dry_run: bool, yes: bool, **s
         if dry_run:
             for message in memory.messages(user=options.user, ids=erasure.messages):
                 _show(message)
+        _show_derived(erasure, known, named=not unnamed)
         if erasure.echoes:
             say("These replies seem to repeat the text. They stay until you forget them too:")
             for message in memory.messages(user=options.user, ids=erasure.echoes):
                 _show(message)
 
 
-COMMANDS = (add, messages, forget)
+def _show_derived(erasure: Erasure, known: Iterable[Fact], *, named: bool) -> None:
+    texts, end = {fact.id: fact.text for fact in known}, ":" if named else "."
+    if erasure.facts:
+        say(f"{'Would erase' if erasure.dry_run else 'Erased'} {counted(len(erasure.facts), 'fact')}{end}")
+        for id_ in erasure.facts if named else ():
+            click.echo(f"  {click.style(one_line(id_), dim=True)}  {one_line(texts.get(id_, ''))}")
+    if erasure.summaries:
+        verb = "Would remake or remove" if erasure.dry_run else "Remade or removed"
+        say(f"{verb} {counted(len(erasure.summaries), 'summary', 'summaries')}{end}")
+        for id_ in erasure.summaries if named else ():
+            click.echo(f"  {one_line(id_)}")
+
+
+COMMANDS = (add, messages, pin, forget)

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from latewood.cli.options import Options, pairs_option, with_options
-from latewood.cli.terminal import complain, counted, read_stdin, say, show_json, show_table
+from latewood.cli.terminal import counted, read_stdin, say, show_json, show_table
+from latewood.cli.upkeep import catch_up
 from latewood.records import Item, Recollection
 
 _SIGNALS_SHOWN = 4
@@ -18,7 +19,8 @@ _SIGNALS_SHOWN = 4
 @click.option("--since", metavar="TIME", help="Only what was said from this time on.")
 @click.option("--until", metavar="TIME", help="Only what was said before this time.")
 @pairs_option("--where", "Only messages with this metadata.")
-@click.option("--explain", is_flag=True, help="Also show each line's score, signals and sources.")
+@click.option("--reinforce", is_flag=True, help="Count this as a use, so that the best hits fade more slowly.")
+@click.option("--explain", is_flag=True, help="Also show the plan, and each line's score, signals and sources.")
 @click.option("--prompt", is_flag=True, help="Wrap the text in the block that goes into a model's prompt.")
 @with_options
 def recall(options: Options, question: tuple[str, ...], explain: bool, prompt: bool, **limits: Any) -> None:
@@ -32,16 +34,14 @@ def recall(options: Options, question: tuple[str, ...], explain: bool, prompt: b
     """
     query = read_stdin("the question") if question in ((), ("-",)) else " ".join(question)
     with options.open() as memory:
+        catch_up(memory, options.user)
         found = memory.recall(query, user=options.user, **limits)
-        state = memory.status(user=options.user)
-    # No background thread works between commands, so a large backlog would otherwise stay unnoticed.
-    if state.pending_jobs and state.embedded < state.messages and not state.problems:
-        waiting = counted(state.messages - state.embedded, "message")
-        complain(f"Until you run `latewood consolidate`, {waiting} can be found by words alone.")
     if options.json:
         show_json(found)
     elif not found.text:
         click.echo(f"Nothing recalled for the user {options.user!r}.", err=True)
+        if explain:
+            click.echo(f"Plan: {found.plan.kind}.", err=True)
     else:
         click.echo(found.prompt if prompt else found.text)
         if explain:
@@ -50,7 +50,7 @@ def recall(options: Options, question: tuple[str, ...], explain: bool, prompt: b
 
 def _explain(found: Recollection) -> None:
     click.echo()
-    say(f"{counted(len(found.items), 'line')}, {counted(found.tokens, 'token')}.")
+    say(f"Plan: {found.plan.kind}. {counted(len(found.items), 'line')}, {counted(found.tokens, 'token')}.")
     for label, named in (("People", found.plan.people), ("Dates", found.plan.dates)):
         if named:
             say(f"{label} in the question: {', '.join(named)}")

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
-from datetime import datetime
+from datetime import date
 from typing import Any
 
 import click
@@ -85,8 +85,8 @@ def plain(text: object, style: str = "") -> Text:
     return Text(one_line(str(text)), style)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -112,7 +112,7 @@ def show_json_array(values: Iterable[object]) -> None:
 
 def _json(value: object) -> str:
     def simplify(inner: Any) -> object:
-        return inner.isoformat() if isinstance(inner, datetime) else asdict(inner)
+        return inner.isoformat() if isinstance(inner, date) else asdict(inner)
 
     utf8 = (getattr(sys.stdout, "encoding", None) or "").lower() == "utf-8"
     text = json.dumps(value, default=simplify, ensure_ascii=not utf8)

@@ -1,15 +1,37 @@
 """Commands that look after the store: status, consolidate and reindex. They cover everyone unless a user is named."""
 
 import logging
+from typing import TYPE_CHECKING
 
 import click
 
 from latewood.cli.options import Options, with_options
-from latewood.cli.terminal import counted, progress_bar, say, show_json
+from latewood.cli.terminal import complain, counted, progress_bar, say, show_json
 from latewood.language.block import one_line
 from latewood.records import Consolidation
 
+if TYPE_CHECKING:
+    from latewood.memory import Memory
+
 log = logging.getLogger("latewood")
+
+_FEW_JOBS = 16  # A job covers up to 64 messages.
+_FEW_TO_EMBED = 256
+
+
+def catch_up(memory: "Memory", user: str) -> None:
+    """No background thread works between commands, so one that reads does a small backlog and names a large one."""
+    state = memory.status(user=user)
+    # With a problem, such as no model, the count of messages without vectors never falls.
+    to_embed = state.messages - state.embedded if state.embedder and not state.problems else 0
+    if not state.pending_jobs:
+        return
+    if state.pending_jobs > _FEW_JOBS or to_embed > _FEW_TO_EMBED:
+        backlog = counted(state.pending_jobs, "job")
+        complain(f"A backlog of {backlog} waits, so this may be incomplete. Run `latewood consolidate`.")
+        return
+    for problem in memory.consolidate(user=user).problems:
+        log.warning(problem)
 
 
 @click.command()
@@ -42,7 +64,7 @@ def status(options: Options) -> None:
 @click.option("--retry", is_flag=True, help="Also try the jobs that have used up their attempts.")
 @with_options
 def consolidate(options: Options, retry: bool) -> None:
-    """Do the work that `add` left queued, such as embedding.
+    """Do the work that `add` left queued: vectors, facts and summaries.
 
     \b
     Examples:
