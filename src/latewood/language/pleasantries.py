@@ -10,7 +10,7 @@ from latewood.language.terms import terms
 _COURTESY = frozenset(
     terms("""
     absolutely agree ah aha alright amazing anyway appreciate aw aww awesome bye cheers congrats congratulations cool
-    cute definitely exactly fantastic glad good goodbye goodnight great ha haha hahaha hello hey hi hmm incredible
+    cute definitely exactly fantastic glad good goodbye goodnight night morning great ha haha hahaha hello hey hi hmm incredible
     indeed interesting lol lovely nice oh ok okay omg perfect sorry sure sweet thank thanks thx totally ty understood
     welcome whoa woah wonderful wow yay yeah yep yup
     """)
@@ -18,7 +18,7 @@ _COURTESY = frozenset(
 # These say something on their own, and nothing beside a courtesy.
 _PADDING = frozenset(
     terms("""
-    afternoon chat evening hear help helpful kind later look lot luck man mean morning night please really right see
+    afternoon chat evening hear help helpful kind later look lot luck man mean please really right see
     share soon sound talk true way well
     """)
 )

@@ -71,12 +71,14 @@ def leaf_lines(sql: Sql, search: Search, leaves: Sequence[Leaf]) -> Iterator[Lin
         seqs, starts, stops, traits = (columns[name][slots].tolist() for name in ("seq", "start", "stop", "traits"))
         found = messages.by_seq(sql, search.owner.key, seqs)
         for leaf, seq, start, stop, trait in zip(some, seqs, starts, stops, traits, strict=True):
-            if (message := found.get(seq)) and search.scope.holds(message):
+            if not (message := found.get(seq)) or not search.scope.holds(message):
+                continue
+            if said := _quote(search, message, message.content[start:stop], timed=bool(trait & TIMED)):
                 yield Line(
                     id=f"{message.id}#{start}" if start else message.id,
                     kind="message",
                     label=speaker(message.role, message.name, search.owner.name),
-                    sentences=_quote(search, message, message.content[start:stop], timed=bool(trait & TIMED)),
+                    sentences=said,
                     at=message.at,
                     sources=(message.id,),
                     score=leaf.score,
@@ -88,8 +90,8 @@ def leaf_lines(sql: Sql, search: Search, leaves: Sequence[Leaf]) -> Iterator[Lin
 
 
 def _quote(search: Search, message: Message, text: str, *, timed: bool) -> list[str]:
-    """A courtesy stays if it holds one of the question's terms, or is all there is."""
+    """A courtesy stays if it holds one of the question's terms."""
     parts = [text[begin:end] for begin, end in sentence_spans(text)]
     asked = search.question.terms.keys()
-    parts = [p for p in parts if not is_pleasantry(p, search.names) or not asked.isdisjoint(term_ids(p))] or parts
+    parts = [p for p in parts if not is_pleasantry(p, search.names) or not asked.isdisjoint(term_ids(p))]
     return [annotate_dates(part, message.at.date()) for part in parts] if timed else parts

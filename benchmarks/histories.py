@@ -1,0 +1,70 @@
+"""Histories of any size, made from real chat, and an embedder that spares embedding them all."""
+
+import random
+import zlib
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+from suites import histories
+
+from latewood.models.embedder import LocalEmbedder
+
+START = datetime(1990, 1, 1, 8, tzinfo=UTC)
+
+
+def sessions_of(data):
+    sessions = {}
+    for history in histories(data, "locomo"):
+        for message in history["messages"]:
+            sessions.setdefault((history["user"], message["session"]), []).append(message)
+    return list(sessions.values())
+
+
+def long_history(data, count, start=START):
+    """LoCoMo's sessions over and over, four a day. Each repeat gains a word of its own, so no two texts are equal."""
+    sessions, made, number = sessions_of(data), 0, 0
+    words = random.Random(0)
+    while True:
+        for turn, message in enumerate(sessions[number % len(sessions)]):
+            if made == count:
+                return
+            made += 1
+            mark = f" ~{words.getrandbits(20):x}" * (number >= len(sessions))
+            at = start + timedelta(days=number // 4, hours=3 * (number % 4), minutes=turn)
+            yield {"session": str(number), "name": message["name"], "content": message["content"] + mark, "at": at}
+        number += 1
+
+
+class Reusing:
+    """The default embedder. A repeat gets its original's real vector plus noise, at a cosine of about 0.85.
+
+    Questions are always embedded for real.
+    """
+
+    def __init__(self):
+        self._real = LocalEmbedder()
+        self.name = self._real.name
+        self._known = {}
+
+    def embed(self, texts, *, query=False):
+        if query:
+            return self._real.embed(texts, query=True)
+        originals = [text.partition(" ~")[0] for text in texts]
+        if new := [text for text in dict.fromkeys(originals) if text not in self._known]:
+            self._known.update(zip(new, self._real.embed(new), strict=True))
+        vectors = np.array([self._known[text] for text in originals])
+        noise = np.random.default_rng(zlib.crc32(texts[0].encode())).standard_normal(vectors.shape, np.float32)
+        vectors += 0.03 * noise * np.array([[" ~" in text] for text in texts])
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def fill(memory, user, messages):
+    """Add and consolidate in batches, as an import does."""
+    batch = []
+    for message in messages:
+        batch.append(message)
+        if len(batch) == 5000:
+            memory.add(batch, user=user)
+            batch = []
+    memory.add(batch, user=user)
+    memory.consolidate(user=user)
