@@ -77,3 +77,21 @@ class Switched:
             self.entered.set()
             self.released.wait(60)
         return self._real.embed(texts, query=query)
+
+
+def tell(memory, *said, user="ana", **shared):
+    """Add each (time, text) in a call of its own, under the id `s` and its place in time, and consolidate."""
+    times = sorted(at for at, _ in said)
+    for at, text in said:
+        turn = text if isinstance(text, dict) else {"content": text}
+        memory.add({"id": f"s{times.index(at)}", "at": at} | shared | turn, user=user)
+    assert memory.consolidate().failed == 0
+
+
+def held(memory, user="ana", **options):
+    return [(fact.relation, fact.value) for fact in memory.facts(user=user, **options)]
+
+
+def tree(memory, user="ana", **options):
+    levels = ("session", "day", "week", "month")
+    return {node.id: node for level in levels for node in memory.timeline(user=user, level=level, **options)}

@@ -19,8 +19,12 @@ def test_the_background_thread_drains_the_queue(store):
 def test_consolidate_can_serve_one_user(embedding_memory):
     for user in ("ana", "ben"):
         embedding_memory.add("I keep bees.", user=user)
-    assert [embedding_memory.consolidate(user=user).done for user in ("nobody", "ana", "ana")] == [0, 1, 0]
-    assert embedding_memory.status(user="ben").pending_jobs == 1
+    assert [embedding_memory.consolidate(user=user).done for user in ("nobody", "ana", "ana")] == [
+        0,
+        2,
+        0,
+    ]  # embed, think
+    assert embedding_memory.status(user="ben").pending_jobs == 2
 
 
 def test_a_killed_workers_job_goes_on_when_its_lease_ends(embedding_memory, store):
@@ -42,7 +46,7 @@ memory.consolidate()
     with python(code, store, stdout=subprocess.PIPE) as worker:
         assert worker.stdout.readline() == "working\n"
         worker.kill()
-    assert embedding_memory.consolidate().done == 1
+    assert embedding_memory.consolidate().done == 2  # embed, think
     assert embedding_memory.status().embedded == 1
 
 
@@ -70,7 +74,11 @@ def test_consolidate_waits_for_another_worker_and_for_what_was_added_meanwhile(s
             assert not early
             assert report.result().failed == 0
         assert memory.status().embedded == 2
-        assert sorted(held.passages + free.passages) == ["I keep bees.", "I keep goats."]
+        # The others are the anchors that mood is read against.
+        assert sorted(text for text in held.passages + free.passages if text.startswith("I keep ")) == [
+            "I keep bees.",
+            "I keep goats.",
+        ]
 
 
 @pytest.mark.parametrize("scope", [{"ids": ["code"]}, {"everything": True}], ids=str)

@@ -1,7 +1,7 @@
 """A profile, composed from a person's facts whenever it is read. So it is current, and readable as of any day."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from statistics import median
@@ -49,6 +49,7 @@ class Sitter:
     subject: str  # a key of the ledger
     until: int
     now: datetime
+    shows: Callable[[Sequence[str]], bool] = bool  # whether what rests on these sources may be shown
 
 
 class Profiler(Protocol):
@@ -61,6 +62,7 @@ def lines_from_facts(sitter: Sitter) -> list[ProfileLine]:
     if sitter.subject != SPEAKER:
         known = ledger.about(SPEAKER, sitter.until, [n for n, r in RELATIONS.items() if r.section == "relationships"])
         facts = [fact for fact in known if fact.wording.value.casefold() == sitter.subject] + facts
+    facts = [fact for fact in facts if sitter.shows(fact.sources)]
     groups: dict[str, list[Held]] = defaultdict(list)
     for fact in facts:
         if not fact.closed_by and not is_past_plan(fact, sitter.now):
@@ -70,9 +72,14 @@ def lines_from_facts(sitter: Sitter) -> list[ProfileLine]:
         held = {fact: ledger.trace(fact, now).retention(now) for fact in group}
         # Who someone is does not fade. What they once planned or did stops coming up.
         fades = relation(name).section in ("goals", "life events", "other")
-        kept = sorted((f for f in group if not fades or held[f] >= ARCHIVED), key=lambda f: -held[f])[:_MOST_VALUES]
+        kept = [fact for fact in group if not fades or held[fact] >= ARCHIVED]
+        if relation(name).section != "health":  # No allergy may be left out.
+            kept = sorted(kept, key=lambda fact: (held[fact], fact.said_at), reverse=True)[:_MOST_VALUES]
         if kept:
-            lines.append(_line(relation(name).section, merged([f.wording for f in group if f in kept]), kept, ledger))
+            text = merged([fact.wording for fact in group if fact in kept])
+            # An age goes stale without being contradicted.
+            note = f"({kept[0].said_at:%Y-%m}) " if name == "age" else ""
+            lines.append(_line(relation(name).section, note + ledger.spell(text), kept, ledger))
     for fact in [f for f in facts if f.valid_until and relation(f.wording.relation).single][-_MOST_VALUES:]:
         until = f"{fact.valid_until:%Y-%m}"
         note = f"（{until} 之前）" if CJK_RUN.search(fact.wording.text) else f"(Until {until}) "

@@ -119,7 +119,7 @@ _TASTE = re.compile(
     r"|favou?rite \w+ is|allergic|喜欢|最?爱[吃喝看听]|讨厌[吃喝]|过敏"
 )
 _COURTESY = re.compile(
-    r"\b(?:thanks|thank you|(?:happy|glad) (?:to(?! be)|you|birthday|new year)"
+    r"\b(?:thanks|thank you|(?:happy|glad) (?:to(?! be\b)|you|birthday|new year)\b"
     r"|good (?:idea|point)|no worries|that (?:helps|works))"
     r"|谢谢|多谢|(?:生日|新年|节日?)快乐|很高兴认识"
 )

@@ -1,5 +1,6 @@
 """Reading whole layers without a question: facts, the timeline and profiles."""
 
+import re
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
@@ -81,7 +82,7 @@ def portrait(
     mood = _mood(sql, owner, sitter) if mood is None else mood
     lines += [profiles.pattern_line(p, _last_day(p, mood, owner), chinese=chinese) for p in moods.weekly(mood)]
     if sitter.subject == SPEAKER:
-        lines += profiles.manner_lines(recent, chinese=chinese) + _digest(sql, owner, sitter)
+        lines += profiles.manner_lines(recent, chinese=chinese) + _digest(sql, owner, sitter, chinese=chinese)
     return profiles.in_order(lines)
 
 
@@ -105,7 +106,8 @@ def _key(ledger: Ledger, owner: Owner, subject: str) -> str:
         return key
     if subject == owner.id:
         return SPEAKER
-    kin = ledger.key(f"{SPEAKER}'s {subject.removeprefix('my ')}" if subject.isascii() else f"{SPEAKER}的{subject}")
+    kinship = re.sub("^(?:my |我的?)", "", subject.casefold())
+    kin = ledger.key(f"{SPEAKER}'s {kinship}" if subject.isascii() else f"{SPEAKER}的{kinship}")
     return kin if "/" in kin else key
 
 
@@ -124,12 +126,13 @@ def _recent_words(sql: Sql, owner: Owner, sitter: Sitter) -> list[tuple[str, dat
     return [(m.id, m.at, m.content) for m in latest if m.role == "user" and m.name in (None, owner.name)]
 
 
-def _digest(sql: Sql, owner: Owner, sitter: Sitter) -> list[ProfileLine]:
+def _digest(sql: Sql, owner: Owner, sitter: Sitter, *, chinese: bool) -> list[ProfileLine]:
     """The weightiest sentence of each month, or of evenly spaced months if there are many."""
     months = [node for node in nodes.starting(sql, owner.key, "month") if node.last_said < sitter.until]
     lines = []
     for month in months[:: -max(1, -(-len(months) // _DIGEST_MONTHS))][::-1]:
         best = max(month.sentences, key=lambda sentence: sentence.weight)
-        text = f"{best.label(owner.name)}: {best.text}" if best.role else best.text
+        label = best.label(owner.name or ("用户" if chinese else None))
+        text = f"{label}: {best.text}" if best.role else best.text
         lines.append(ProfileLine("history", f"({month.place.first:%Y-%m}) {text}", best.at, best.sources))
     return lines

@@ -1,6 +1,7 @@
 """One recall: plan, rank, climb, gate and pack."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from latewood.knowledge.profiles import SECTIONS, Sitter
 from latewood.language.block import wrap
@@ -8,7 +9,7 @@ from latewood.language.dates import format_span
 from latewood.recall import browsing
 from latewood.recall.climbing import ancestor_lines, span_lines
 from latewood.recall.fact_lines import FactLines
-from latewood.recall.gate import Gate, admitted
+from latewood.recall.gate import Gate, admitted, in_scope
 from latewood.recall.leaves import NUDGE, leaf_lines, rank_leaves
 from latewood.recall.packing import Context, Line
 from latewood.recall.plan import Intent, Planner, plan_by_rules
@@ -60,14 +61,15 @@ class Recaller:
         """None if something was erased since the search, so that the index's facts cannot be trusted."""
         request, leading = search.request, float(scores.max()) + 1
         context = Context(request.budget, request.count, search.question.terms.keys())
-        facts = FactLines(search, intent, leading)
         with search.index.lock:
             leaves = rank_leaves(search, scores)
-            stated = [*facts.constraints(), *facts.asked()]
         with self._database.read() as sql:
             owner = users.get(sql, search.owner.key)
             if not owner or owner.epoch != search.owner.epoch:
                 return None
+            facts = FactLines(search, intent, leading, partial(in_scope, sql, search))
+            with search.index.lock:
+                stated = [*facts.constraints(), *facts.asked()]
 
             def offer(lines: Iterable[Line], share: float = 1.0) -> None:
                 context.fill(admitted(sql, search, facts, lines), share)
@@ -92,7 +94,8 @@ class Recaller:
 def _profile_lines(sql: Sql, search: Search, facts: FactLines, score: float) -> Iterator[Line]:
     with search.index.lock:
         ledger, clock = search.index.ledger, search.clock
-        sitters = [Sitter(ledger, ledger.person(key, clock.until), clock.until, clock.now) for key in facts.subjects()]
+        people = [ledger.person(key, clock.until) for key in facts.subjects()]
+        sitters = [Sitter(ledger, person, clock.until, clock.now, facts.shows) for person in people]
         lines = [line for sitter in sitters for line in browsing.portrait(sql, search.owner, sitter)]
     # The first line of every section before any second one, all under one day's heading.
     turns = [[other.section for other in lines[:number]].count(line.section) for number, line in enumerate(lines)]

@@ -1,7 +1,7 @@
 """Facts as lines: those that a question asks for, those that advice must respect, and what has been outdated."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -19,9 +19,10 @@ _MOST_VALUES = 6  # in one merged line
 
 
 class FactLines:
-    """Use it under the index's lock."""
+    """Use it under the index's lock. `shows` is asked before merging, so that a hidden fact hides no other."""
 
-    def __init__(self, search: Search, intent: Intent, score: float) -> None:
+    def __init__(self, search: Search, intent: Intent, score: float, shows: Callable[[Sequence[str]], bool]) -> None:
+        self.shows = shows
         self._search = search
         self._intent = intent
         self._score = score
@@ -91,7 +92,7 @@ class FactLines:
     def _merged(self, facts: Iterable[Held], reason: str) -> Iterator[Line]:
         groups: dict[str, list[Held]] = defaultdict(list)
         for fact in facts:
-            if not is_past_plan(fact, self._search.clock.now):
+            if not is_past_plan(fact, self._search.clock.now) and self.shows(fact.sources):
                 groups[fact.wording.relation].append(fact)
         for name, group in sorted(groups.items(), key=lambda item: -relation(item[0]).importance):
             # No allergy may be left out. Of many tastes, those that the question names come first.

@@ -1,7 +1,6 @@
 """The gate: what may not be shown stays out, and what has been outdated says so."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Protocol
 
 from latewood.recall.fact_lines import FactLines
@@ -19,22 +18,20 @@ class Gate(Protocol):
 
 def admitted(sql: Sql, search: Search, facts: FactLines, lines: Iterable[Line]) -> Iterator[Line]:
     for line in lines:
-        if line.kind != "message" and not _in_scope(sql, search, line):
+        if line.kind != "message" and not in_scope(sql, search, line.sources):
             continue
         if line.kind in ("message", "summary"):
             seqs = [line.place[0]] if line.kind == "message" else messages.by_id(sql, search.owner.key, line.sources)
             with search.index.lock:
                 line = next((marked for seq in seqs if (marked := facts.outdated(line, seq)) is not line), line)
-        if line.companions:
-            line = replace(line, companions=[other for other in line.companions if _in_scope(sql, search, other)])
         yield line
 
 
-def _in_scope(sql: Sql, search: Search, line: Line) -> bool:
-    """A derived line passes a filter only if all of its sources do, and never just repeats the live chat."""
+def in_scope(sql: Sql, search: Search, ids: Sequence[str]) -> bool:
+    """A derived record passes a filter only if all of its sources do, and never just repeats the live chat."""
     scope, request = search.scope, search.request
     if not (scope.where or scope.since > -NEVER or request.until or request.live):
         return True
-    sources = messages.by_id(sql, search.owner.key, line.sources).values()
+    sources = messages.by_id(sql, search.owner.key, ids).values()
     live = {turn.strip() for turn in request.chat} if request.live else set()
     return all(map(scope.holds, sources)) and not all(source.content.strip() in live for source in sources)
