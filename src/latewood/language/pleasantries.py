@@ -9,10 +9,10 @@ from latewood.language.terms import terms
 # "Yes" and "no" are absent, since they answer something.
 _COURTESY = frozenset(
     terms("""
-    absolutely agree ah aha alright amazing anyway appreciate aw aww awesome bye cheers congrats congratulations cool
-    cute definitely exactly fantastic glad good goodbye goodnight night morning great ha haha hahaha hello hey hi hmm incredible
-    indeed interesting lol lovely nice oh ok okay omg perfect sorry sure sweet thank thanks thx totally ty understood
-    welcome whoa woah wonderful wow yay yeah yep yup
+    absolutely agree ah aha alright amazing anyway appreciate aw awesome aww bye cheers congrats congratulations
+    cool cute definitely exactly fantastic glad good goodbye goodnight great ha haha hahaha hello hey hi hmm
+    incredible indeed interesting lol lovely morning nice night oh ok okay omg perfect sorry sure sweet thank thanks
+    thx totally ty understood welcome whoa woah wonderful wow yay yeah yep yup
     """)
 )
 # These say something on their own, and nothing beside a courtesy.

@@ -24,6 +24,7 @@ from latewood.times import to_micros
 
 # The most of the budget that each layer may take ahead of the quotations.
 _FACT_SHARE, _OVERVIEW_SHARE = 0.4, 0.85
+_FACT_TOKENS = 100  # However small the budget: enough for a fact and the one that it replaced.
 _REINFORCED, _REINFORCED_WITHIN = 3, 2.0  # the best few hits, and how close to the best score they must be
 
 
@@ -74,7 +75,7 @@ class Recaller:
             def offer(lines: Iterable[Line], share: float = 1.0) -> None:
                 context.fill(admitted(sql, search, facts, lines), share)
 
-            offer(stated, max(_FACT_SHARE, min(1, 40 / request.budget)))
+            offer(stated, max(_FACT_SHARE, min(1, _FACT_TOKENS / request.budget)))
             if intent.portrait:
                 offer(_profile_lines(sql, search, facts, leading), _OVERVIEW_SHARE)
             if intent.overview:
