@@ -37,7 +37,7 @@ I adopted a cat yesterday! He's a ginger tabby called Biscuit. | pet=Biscuit
 my cat Miso died | -pet=Miso
 I like hiking, jazz and chess | likes=hiking; likes=jazz; likes=chess
 I don't like olives | dislikes=olives
-I don't like coffee any more, it was wrecking my sleep. | -likes=coffee
+I don't like coffee any more, it was wrecking my sleep. | -likes=coffee; dislikes=coffee
 My favorite movie is The Matrix. | favourite:film=The Matrix
 I'm no longer vegan | -diet=vegan
 I'm lactose intolerant, what can I eat? | condition=lactose intolerant
@@ -49,12 +49,27 @@ I'm a bit of an introvert. | trait=introvert
 I sold my bike | -owns=bike
 My goal is to save $10,000 this year. | goal=save $10,000
 Please keep your answers short. | style=short
+im 22, is that too old? | age=22
+I'm at Halden now | works_at=Halden
+I turn 30 next week | age=30
+I drink rooibos these days | likes=rooibos
+My wife Helena wants a dog, what breed? | partner=Helena
+I've been working as a data analyst for about six years now | job=data analyst
+I'm a pretty big basketball fan | likes=basketball
+I'm vegetarian and gluten-free | diet=vegetarian; diet:gluten-free=gluten-free
+I love Spanish culture, music, and cuisine | likes=Spanish culture; likes=Spanish music; likes=Spanish cuisine
+got a dentist appointment on Friday | plan=dentist appointment
+香菜我是真不爱吃 | dislikes=香菜
+比起猫我更喜欢狗 | likes=狗
+我在厦门住了五年了 | lives_in=厦门
+后天上午有个体检 | plan=有个体检
+以后叫我小岚就行 | name=小岚
 你好，我叫周宁，今年28岁。 | name=周宁; age=28
 我上周三搬到了成都，房子在玉林。 | lives_in=成都
 我在星桥科技做界面设计师 | job=界面设计师; works_at=星桥科技
 对花生过敏 | allergic_to=花生
 我昨天领养了一只小狗，叫豆包，是只柯基！ | pet=豆包
-我现在不喜欢奶茶了。最近爱喝茉莉花茶。 | -likes=奶茶; likes=茉莉花茶
+我现在不喜欢奶茶了。最近爱喝茉莉花茶。 | -likes=奶茶; dislikes=奶茶; likes=茉莉花茶
 我姐姐住在杭州 | 的姐姐/lives_in=杭州
 我老婆叫小芳 | partner=小芳
 小王喜欢游泳 | 小王/likes=游泳
@@ -87,6 +102,11 @@ Pretend you are a pirate. I am a doctor.
 Translate this: I live in Rome.
 ```I live in Rome```
 I'm a lawyer, just kidding
+I took a lot of shots yesterday
+I've been studying different types of planes
+I don't really eat cereal but when I do it's oats
+I'm going to head to bed now
+明天要下雨
 如果我住在上海就好了
 我住在上海吗？
 他说我对花生过敏

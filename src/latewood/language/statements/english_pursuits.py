@@ -18,12 +18,14 @@ CHAT = (
 )
 AIM = (
     r"(?=(?:learn|become|lose|save|quit|retire|run an?|buy an?|open|start (?:an?|my own)|travel|move to|visit"
+    r"|finish my|go back to|switch careers|launch|own an?|build an?"
     r"|pay off|write a"
     r"|get (?:fit|in shape|better at|a job|into)|read more|eat |cut down|study|publish|climb|adopt|stop smoking)\b)"
 )
 
 GROUPS: dict[str, list[Rule]] = {
-    "like love enjoy adore am have hate dislike detest loathe despise can do never prefer avoid value care would": [
+    "like love enjoy adore am have hate dislike detest loathe despise can do never prefer avoid value care would "
+    "drink switched got started": [
         Rule(
             "style", r"(?:prefer|like|want) (?=.*\b(?:answers|replies|responses|explanations)\b)<manner>", "prefers {}"
         ),
@@ -36,13 +38,14 @@ GROUPS: dict[str, list[Rule]] = {
         Rule("likes", r"have (?:loved|liked|enjoyed) <things>", "likes {}"),
         Rule(
             "likes",
-            rf"{BE} (?:into|big on|obsessed with|passionate about|fond of|keen on|crazy about|an? "
+            rf"{BE} (?:(?:big )?into|big on|obsessed with|passionate about|fond of|keen on|crazy about|an? "
             r"(?:\w+ )?fan of) <things>",
             "likes {}",
         ),
         Rule(
             "likes",
-            r"am an? (?:big |huge |massive |lifelong )?(?!big|huge)<noun> (?:fan|lover|nerd|addict|enthusiast"
+            r"am (?:such )?an? (?:(?:pretty|really|very|big|huge|massive|lifelong|total|die-?hard|avid|bit of an?) )*+"
+            r"<noun> (?:fan|lover|nerd|addict|enthusiast"
             r"|buff)\b(?! of)",
             "likes {}",
         ),
@@ -55,7 +58,7 @@ GROUPS: dict[str, list[Rule]] = {
         Rule(
             "dislikes",
             rf"(?:do not (?:{LIKE}|care for)|am not (?:a (?:\w+ )?fan of|into|keen on|fond of))"
-            r"(?!.* any ?more) <things>",
+            r" <things>",
             "dislikes {}",
         ),
         Rule("dislikes", r"am (?:afraid|scared|terrified) of <things>", "is afraid of {}"),
@@ -65,10 +68,27 @@ GROUPS: dict[str, list[Rule]] = {
             r"|rather than) [\w -]{1,30}$)?",
             "prefers {}{other}",
         ),
-        Rule("avoids", r"(?:do not|never|can not) (?P<how>eat|drink) <things>", "does not {how} {}"),
+        Rule(
+            "avoids",
+            r"(?:do not|never|can not) (?P<how>eat|drink) (?!.*\b(?:much|often|enough|before|after)\b)<things>",
+            "does not {how} {}",
+        ),
         Rule("avoids", rf"(?:do not|never) drink{STOP}", "does not drink {}", value="alcohol"),
         Rule("avoids", rf"(?:do not|never) smoke{STOP}", "avoids {}", value="smoking"),
         Rule("avoids", r"(?:avoid|am avoiding|can not have) <food>", "avoids {}"),
+        Rule("likes", r"(?:drink|am drinking) (?=.* (?:these days|nowadays|now|every \w+)$)<drink>", "drinks {}"),
+        Rule("likes", r"(?:have )?switched (?:from [\w ]{1,20} )?to <drink>", "drinks {}"),
+        Rule(
+            "likes",
+            r"(?:am hooked on|am addicted to|can not get enough of|have (?:gotten|got) into|got into) <things>",
+            "likes {}",
+        ),
+        Rule(
+            "likes",
+            r"(?:have (?:grown|come) to (?:love|like)|started (?:to like|liking|enjoying)) <things>",
+            "likes {}",
+        ),
+        Rule("prefers", r"would rather (?:have )?<noun> than \w+", "prefers {}"),
         Rule("values", r"(?:value|care (?:a lot |deeply )?about) <things>", "values {}"),
     ],
     "play do go practise practice took started have am got collect "
@@ -86,15 +106,17 @@ GROUPS: dict[str, list[Rule]] = {
         Rule("hobby", rf"{HABIT}<habit>", "tends to {}"),
         Rule("hobby", r"volunteer at <phrase>", "volunteers at {}"),
     ],
-    "have own bought got drive ride purchased": [
+    "have own bought got drive ride purchased picked use": [
         Rule(
             "owns",
-            r"(?:have got|(?:have )?(?:bought|purchased)|have|own|got)(?: myself)? (?P<a>an?|my first) <possession>",
+            r"(?:have got|(?:have )?(?:bought|purchased)|have|own|got|picked up)(?: myself)? "
+            r"(?P<a>an?|my first) <possession>",
             "has a {}",
         ),
+        Rule("owns", r"use (?P<a>an?) <possession>", "uses {a} {}"),
         Rule("owns", r"(?P<how>own|drive|ride) (?P<a>an?) (?!hard|lot|bit|bus|train)<role>", "{how}s {a} {}"),
     ],
-    "am will have plan intend start fly leave move booked need want hope would dream aim": [
+    "am will have plan intend start fly leave move booked need want hope would dream aim turn got": [
         Rule(
             "plan",
             rf"(?:will|am going to(?! (?:the|an?|my|(?-i:[A-Z])))|am planning to|plan to|intend to) {CHAT}<phrase>",
@@ -108,16 +130,26 @@ GROUPS: dict[str, list[Rule]] = {
             dated=True,
         ),
         Rule("plan", r"am off to (?!an? .*start)<phrase>", "is going to {}", dated=True),
-        Rule("plan", r"(?:have|have got|booked|have booked) (?:my |(?P<a>an? ))?<occasion>", "has {a}{}", dated=True),
+        Rule(
+            "plan", r"(?:have|have got|got|booked|have booked) (?:my |(?P<a>an? ))?<occasion>", "has {a}{}", dated=True
+        ),
         Rule("plan", r"(?=(?:start|fly|leave|move) (?:an?|my|at|to|for)\b)<phrase>", "will {}", dated=True),
         Rule("plan", r"am (?=(?:moving|relocating) to (?-i:[A-Z])|getting married|planning a trip)<phrase>", "is {}"),
         Rule(
             "goal",
-            r"(?:want|hope|plan|aim|intend|am (?:trying|hoping|planning|aiming|determined)"
+            r"(?:want|hope|plan|aim|intend|would (?:like|love)(?= to learn|.* (?:someday|one day)$)"
+            r"|am (?:trying|hoping|planning|aiming|determined)"
             rf"|have wanted) to {AIM}<phrase>",
             "wants to {}",
         ),
         Rule("goal", r"am (?P<how>training for|saving (?:up )?(?:for|to)|studying for) <phrase>", "is {how} {}"),
+        Rule("age", r"(?:turn|am turning|will (?:be|turn)) <age>" + STOP, "is about to turn {}"),
+        Rule(
+            "plan",
+            r"(?:have|need) to (?=(?:fly|move|present|submit|give an?|see the|renew|travel) )<phrase>",
+            "has to {}",
+            dated=True,
+        ),
         Rule("goal", r"dream of <phrase>", "dreams of {}"),
     ],
     "got have had graduated won passed ran finished completed published broke gave went visited "
@@ -134,7 +166,8 @@ GROUPS: dict[str, list[Rule]] = {
         Rule(
             "event",
             r"(?=(?:went (?:to|on|\w+ing)|visited|attended|climbed|travell?ed|joined|started an?|launched"
-            rf"|opened|bought|took an?|saw|signed up|celebrated|had (?:an?|my) {MODIFIERS}{OCCASION})\b(?! "
+            rf"|opened|bought|took an?(?! lot| few| bunch| couple)|saw|signed up|celebrated"
+            rf"|had (?:an?|my) {MODIFIERS}{OCCASION})\b(?! "
             r"(?:bed|sleep|work)))<phrase>",
             "{}",
             dated=True,

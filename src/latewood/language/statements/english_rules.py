@@ -9,9 +9,12 @@ from latewood.language.statements.english_words import ANIMAL, BE, COUNT, LIKE
 from latewood.language.statements.rules import Rule
 
 A = r"(?P<a>(?:an?|the) )"
-WORK = r"(?:work|am working|have been working|started working|am employed)(?: (?:remotely|(?:full|part)[- ]time))?"
+WORK = r"(?:work|am working|have been working|started working|am employed)(?: (?:remotely|nights|\w{4}[- ]time))?"
 NEW_JOB = r"(?:have )?(?:got|started|landed|accepted|took|found|have) (?:an?|my) (?:\w+ )?(?:job|position|role)"
-LIVE = r"(?:live|reside|am living|am based|am located|have lived|have been living|am settled|settled)(?: alone| here)?"
+LIVE = (
+    r"(?:live|reside|am living|am based|am located|have lived|have been living|am settled|settled)"
+    r"(?: alone| here| out| up| down)?"
+)
 MOVED = r"(?:have )?(?:moved|relocated|emigrated)(?: back| house| here| over| out)?"
 HOME = (
     rf"(?:an?|the) {MODIFIERS}(?:flat|apartment|house|town|village|city|suburbs?|studio|farm) (?:in|near|of|called"
@@ -22,6 +25,11 @@ STUDY = r"(?:study|am studying|have been studying|started studying|major in|am m
 DEGREE = r"am (?:doing|getting|pursuing|working on) (?:an?|my) (?:phd|master'?s|degree|mba|bachelor'?s)(?: degree)?"
 QUIT = r"(?:have )?(?:stopped|quit|gave up|given up|cut out)"
 LEFT = r"(?:have )?(?:left|quit|resigned from|(?:got|was|been) (?:fired|laid off|let go) (?:from|by))"
+# "I am at Heathrow Airport now" says where the speaker is, not who pays them.
+NOT_EMPLOYERS = (
+    r"airport|station|park|beach|hotel|mall|street|terminal|gate|'s|starbucks|costco|ikea|walmart|level|chapter"
+)
+FIRM = r"\b(?:bank|labs?|inc|ltd|group|systems|logistics|health|technologies|consulting)\b"
 LONGER = r"(?:no longer|used to|do not(?=.* any ?more))"
 NOT_NOW = r"am (?:no longer|not(?=.* any ?more))"
 
@@ -30,11 +38,25 @@ _GROUPS: dict[str, list[Rule]] = {
         Rule("name", r"(?:am called|am named|go by|call me) <name>" + STOP, "is called {}"),
         Rule("age", rf"(?:am|(?:have )?turned) <age>(?:[- ]years?[- ]old\b| ?y/?o\b|{STOP})", "is {} years old"),
         Rule("age", r"am an? <age>[- ]years?[- ]old", "is {} years old"),
+        Rule("age", r"am (?:only|nearly|almost) <age>" + STOP, "is about {} years old"),
     ],
-    "live reside am have settled moved relocated emigrated bought": [
-        Rule("lives_in", rf"{LIVE}(?: with [\w ]{{1,30}}?)? in (?:{HOME} |downtown |central )?<place>", "lives in {}"),
+    "live reside am have settled moved relocated emigrated bought rent": [
+        Rule(
+            "lives_in",
+            rf"{LIVE}(?: with [\w ]{{1,30}}?)? in (?:{HOME} |downtown |central |rural |the suburbs of )?<place>",
+            "lives in {}",
+        ),
+        Rule(
+            "lives_in",
+            r"(?:bought|rent|am renting) (?:an?|our first) (?:house|flat|apartment) in <proper>",
+            "lives in {}",
+        ),
         Rule("lives_in", r"am based out of <place>", "lives in {}"),
-        Rule("lives_in", rf"{LIVE} (?P<how>near|outside(?: of)?) <proper>", "lives {how} {}"),
+        Rule(
+            "lives_in",
+            rf"{LIVE} (?P<how>near|close to|(?:just |right )?(?:outside|(?:north|south|east|west) of)(?: of)?) <place>",
+            "lives {how} {}",
+        ),
         Rule("lives_in", rf"{MOVED}(?: from [\w ]{{1,30}}?)? (?:in)?to (?:{HOME} )?<place>", "lives in {}"),
         Rule("lives_in", r"am (?:an? [\w -]{1,40}?|from [\w ]{1,20}),? (?:living|based) in <place>", "lives in {}"),
         Rule("lives_in", r"(?:have )?moved (?:away from|out of) <proper>", "no longer lives in {}", ends=True),
@@ -44,7 +66,7 @@ _GROUPS: dict[str, list[Rule]] = {
         Rule("comes_from", r"(?P<how>grew up|was born(?: and raised)?|was raised) in <place>", "{how} in {}"),
         Rule("comes_from", r"am <nationality>", "is {}"),
         Rule("birth_year", r"was born in <year>\b", "was born in {}"),
-        Rule("birthday", r"was born on (?:the )?<day>", "'s birthday is {}"),
+        Rule("birthday", r"was born (?:on )?(?:the )?<day>", "'s birthday is {}"),
     ],
     "speak can am": [
         Rule(
@@ -53,7 +75,7 @@ _GROUPS: dict[str, list[Rule]] = {
             "speaks {}",
         )
     ],
-    "work am have started got landed accepted took found became joined was teach run own": [
+    "work am have started got landed accepted took found became joined was teach run own switched changed moved do": [
         Rule(
             "job",
             rf"(?:{WORK}|{NEW_JOB})(?: (?:at|for|in) [\w&' ]{{1,40}}?)? as (?!a team|a group|hard|much|well"
@@ -62,6 +84,12 @@ _GROUPS: dict[str, list[Rule]] = {
         ),
         Rule("job", rf"{BE} {A}(?:\d+[- ]years?[- ]old )?<job>", "is {a}{}"),
         Rule("job", rf"(?:got|was|have been) (?:promoted to|hired as) {A}?<role>", "works as {a}{}"),
+        Rule(
+            "job",
+            rf"(?:{BE} (?:the )?|have qualified as an? )(?=(?:head|director|vp|chief) of )<phrase>",
+            "works as {}",
+        ),
+        Rule("job", r"do (?=freelance |.* for a living$)<role>", "works in {}"),
         Rule("job", rf"{WORK} in <field>", "works in {}"),
         Rule("job", r"(?:run|own) (?:an?|my own) <business>", "runs a {}"),
         Rule("job", rf"(?:am |have )?retired{STOP}", "is {}", value="retired"),
@@ -84,6 +112,13 @@ _GROUPS: dict[str, list[Rule]] = {
         Rule(
             "works_at", rf"(?:have )?joined (?={PROPER}(?: as |$))(?!.*(?:club|gym|team|group))<proper>", "works at {}"
         ),
+        Rule("works_at", rf"am at (?!.*(?:{NOT_EMPLOYERS}))(?={PROPER} (?:now|these days)$)<proper>", "works at {}"),
+        Rule("works_at", r"(?:switched|changed|moved) (?:jobs|companies) to <proper>", "works at {}"),
+        Rule(
+            "works_at",
+            rf"have been (?:at|with) (?!.*(?:{NOT_EMPLOYERS}))(?=.* years?$)(?=.*{FIRM})<proper>",
+            "works at {}",
+        ),
         Rule("job", rf"(?:joined|started at) {PROPER} as {A}<role>", "works as {a}{}"),
     ],
     "left quit resigned got was have lost no do used stopped": [
@@ -101,9 +136,12 @@ _GROUPS: dict[str, list[Rule]] = {
             for name in ("works_at", "job")
         ),
     ],
-    "no do used am stopped quit gave have sold cut": [
+    "no do used am stopped quit gave have sold cut went": [
         Rule("lives_in", rf"{LONGER} live in <place>", "no longer lives in {}", ends=True),
         Rule("diet", rf"(?:{NOT_NOW}|used to be|{QUIT} being) (?:an? )?<diet>", "is no longer {}", ends=True),
+        Rule("diet", rf"(?:{NOT_NOW}|used to be|{QUIT}(?: being| doing)?) <regimen>", "is no longer {}", ends=True),
+        Rule("likes", r"(?:have gone|went) off <things>", "no longer likes {}", ends=True),
+        Rule("dislikes", r"(?:have gone|went) off <things>", "dislikes {}"),
         Rule("job", rf"(?:{NOT_NOW}|used to be|{LONGER} work as) {A}<job>", "is no longer {a}{}", ends=True),
         Rule("allergic_to", rf"{NOT_NOW} allergic to <things>", "is no longer allergic to {}", ends=True),
         Rule("likes", rf"(?:{LONGER} {LIKE}|{NOT_NOW} into) <things>", "no longer likes {}", ends=True),
@@ -124,21 +162,29 @@ _GROUPS: dict[str, list[Rule]] = {
     "study am have started major go attend": [
         Rule(
             "studies_at",
-            rf"(?:{STUDY}|{DEGREE}|am an? [\w -]{{0,30}}(?:student|undergrad|freshman|sophomore))"
+            rf"(?:{STUDY}|{DEGREE}|am an? [\w -]{{0,30}}(?:student|undergrad|freshman|sophomore|junior|senior|major))"
             rf"(?: [\w ]{{1,30}}?)? at <place>",
             "studies at {}",
         ),
         Rule("studies", r"am in (?:my \w+ year (?:of|at|studying) |(?=\w+ school))<role>", "is a student of {}"),
+        Rule(
+            "studies",
+            r"am an? (?:\w+[- ]year )?(?!(?:grad|graduate|college|university|phd|\w+[- ](?:time|year)|good|new)\b)"
+            r"(?=(?:\w+ )?\w+ major|(?:law|med|medical|nursing|\w+(?:ics|ogy|ing|istry)) student)"
+            r"<noun> (?:major|student)\b",
+            "studies {}",
+        ),
+        Rule("studies", rf"am taking (?:an? )?<noun> (?:lessons|classes|course){END}", "is learning {}"),
         Rule("studies_at", r"(?:go to|attend) (?=.*(?:University|College|School|MIT|UC))<proper>", "studies at {}"),
         Rule(
             "studies",
             rf"(?:{STUDY}|{DEGREE} in|am an? [\w -]{{0,20}}student (?:studying|in)) (?!hard|late|best|abroad"
-            r"|prep)<role>",
+            r"|prep)<subject>",
             "studies {}",
         ),
         Rule(
             "studies",
-            r"(?:am|have been|started) (?:learning|teaching myself) (?:to play (?:the )?|the )?(?!a lot)<role>",
+            r"(?:am|have been|started) (?:learning|teaching myself) (?:to play (?:the )?|the )?(?!a lot)<subject>",
             "is learning {}",
         ),
     ],
@@ -177,13 +223,20 @@ _GROUPS: dict[str, list[Rule]] = {
         Rule("pet", rf"{HAVE} (?P<a>an?|{COUNT}) (?!.*(?:hot ?dog|chicken\b))<animal>", "has {a} {}"),
         Rule("pet", rf"{HAVE} (?:an?|{COUNT}) {MODIFIERS}{ANIMAL}s? and (?P<a>an?|{COUNT}) <animal>", "has {a} {}"),
     ],
-    "am have take went eat follow keep became suffer was got switched": [
+    "am have take went eat follow keep became suffer was got switched started": [
         Rule(
-            "diet", rf"(?:{BE}|went|have gone|eat|keep|switched to) (?:an? )?(?:strict )?<diet>(?: diet)?{END}", "is {}"
+            "diet",
+            rf"(?:{BE}|went|have gone|eat|keep|switched to) (?:an? )?(?:strict |[\w-]+ and )?<diet>(?: diet)?{END}",
+            "is {}",
         ),
         Rule(
             "diet", r"(?:follow|am following|am on|eat|am doing) (?:an? |the )?(?:strict )?<diet>", "follows a {} diet"
         ),
+        Rule("diet", rf"(?:{BE}|went|have gone|eat|keep|switched to) (?:[\w-]+ and )?<regimen>{END}", "eats {}"),
+        Rule(
+            "diet", r"(?:follow|am following|am on|eat|am doing|started) (?:an? |the )?(?:strict )?<regimen>", "eats {}"
+        ),
+        Rule("condition", r"have (?:an? )?(?=\w+ intolerance$)<things>", "has {}"),
         Rule(
             "allergic_to",
             rf"(?:{BE} allergic to|have (?:got )?(?:an? )?(?:\w+ )?allerg(?:y|ies) to) <things>",
@@ -216,62 +269,3 @@ RULES: dict[str, list[Rule]] = {}
 for _heads, _rules in (*_GROUPS.items(), *english_pursuits.GROUPS.items()):
     for _head in _heads.split():
         RULES.setdefault(_head, []).extend(_rules)
-
-# What follows "my": "my name is Ana".
-ATTRIBUTES = [
-    Rule("name", r"(?:first |full )?name(?: is|'s) <name>", "is called {}"),
-    Rule("age", r"age is <age>", "is {} years old"),
-    Rule(
-        "birthday", r"(?:birthday|bday|date of birth)(?: is|'s| falls) (?:on |in )?(?:the )?<day>", "'s birthday is {}"
-    ),
-    Rule("comes_from", r"home ?town is <place>", "is from {}"),
-    Rule("lives_in", r"(?:new )?(?:home|house|flat|apartment) is in <proper>", "lives in {}"),
-    Rule("speaks", r"(?:native language|first language|mother tongue) is <languages>", "speaks {}"),
-    Rule("job", rf"(?:new )?(?:job|job title|role|profession|occupation) is {A}?<job>", "works as {a}{}"),
-    Rule("works_at", r"(?:new )?(?:employer is|job is at) <place>", "works at {}"),
-    Rule("studies", r"major is <things>", "studies {}"),
-    Rule(
-        "favourite",
-        r"(?:all-time |absolute )?fav(?:ou?rite|e)? (?:(?:kind|type) of )?(?P<category>\w+(?: \w+)??)"
-        r"(?: of all time| ever)? (?:is|are|has to be) (?:definitely |probably |still |now )?<favourite>",
-        "'s favourite {category} is {}",
-    ),
-    Rule("hobby", r"(?:main |new )?hobb(?:y is|ies are|ies include) <things>", "has {} as a hobby"),
-    Rule("goal", r"(?:\w+ )?(?:goal|dream|ambition|resolution)(?: in life)? is to <phrase>", "wants to {}"),
-    Rule("plan", r"<appointment> (?:is|starts|will be)(?: at [\w: ]+)?$", "has their {}", dated=True),
-    Rule("owns", r"car is (?P<a>an?) <role>", "drives {a} {}"),
-]
-
-# Said to the assistant, with no subject.
-REQUESTS = [
-    Rule("name", r"(?:you can |just |everyone |people |friends )?calls? me <name>$", "is called {}"),
-    Rule("name", r"(?:the )?name(?:'s| is) <person>$", "is called {}"),
-    Rule(
-        "style",
-        r"(?:always |just )?keep (?:your |the |all )?(?:answers|replies|responses) <manner>",
-        "wants answers kept {}",
-    ),
-    Rule(
-        "style",
-        r"always (?P<how>answer|reply|respond|use|give me|include) <phrase>",
-        "wants the assistant always to {how} {}",
-    ),
-    Rule("style", r"(?:answer|reply|respond) (?:to me |only )?in <languages>", "wants answers in {}"),
-    Rule("style", r"(?:do not use|never use|stop using|no more) <manner>", "wants answers without {}"),
-    Rule(
-        "favourite",
-        r"(?!.*\b(?:what|which)\b)<favourite> (?:is|are) my (?:all-time )?favou?rite (?P<category>\w+)$",
-        "'s favourite {category} is {}",
-    ),
-    Rule("allergic_to", r"<noun> (?:gives? me (?:hives|a rash)|makes? my throat (?:swell|close))", "is allergic to {}"),
-    Rule(
-        "dislikes",
-        r"<noun> (?:is|are) (?:just |really )?not (?:really )?(?:my thing|for me|my cup of tea)$",
-        "dislikes {}",
-    ),
-    Rule("lives_in", r"home is (?:now )?<proper>", "lives in {}"),
-    Rule("diet", r"<diet> here$", "is {}"),
-    Rule("values", r"<noun> (?:is|are) (?:really |very |so )?important to me$", "values {}"),
-]
-
-INTRODUCTION = Rule("name", r"am (?!.(?-i:[A-Z]))<person>(?:$|,| from | and )", "is called {}")

@@ -9,7 +9,7 @@ END = rf"(?=$|[,(]| (?:{words.TAIL}|{words.LINK})\b)"
 STOP = rf"(?=$|[,(]| (?:{words.TAIL}|and)\b)"
 CAPITAL = r"(?-i:[A-ZÀ-Þ])[\w'&-]*"
 PROPER = rf"{CAPITAL}(?:\.?(?: (?:of|de|da|del|upon|van|&|the))? (?!I\b){CAPITAL}){{0,4}}"
-MODIFIERS = rf"(?:(?!(?:{words.LINK}|an?|the|my|your|not?)\b)[\w/'+-]+ ){{0,3}}"
+MODIFIERS = rf"(?:(?!(?:{words.LINK}|an?|the|my|your|not?|is|are|was)\b)[\w/'+-]+ ){{0,3}}"
 ROLE = rf"(?:(?!(?:{words.LINK}|{words.AMATEUR}|an?|the|my|your|not?)\b)[\w/'+-]+ ){{0,3}}{words.JOB}"
 
 _OWN = {"my": "their", "our": "their", "myself": "themselves", "me": "them"}
@@ -17,6 +17,10 @@ _OWN = {"my": "their", "our": "their", "myself": "themselves", "me": "them"}
 _ABSTRACT = (
     rf"the (?!{CAPITAL}|(?:outdoors|beach|sea|ocean|mountains|countryside|rain|snow|cold|heat|gym|theatre|theater"
     r"|cinema|dark|colou?r \w+$|(?:smell|taste) of)\b)"
+)
+_TRIVIAL = (
+    r"\b(?:to (?:bed|sleep)|a (?:nap|shower|break|bath|rest|look)|some (?:rest|sleep)|(?:head|heading) (?:out|off|home)"
+    r"|(?:go|going) (?:home|to work)|(?:eat|have|having|make|cook) (?:dinner|lunch|breakfast)$|relax$|chill$)"
 )
 
 
@@ -38,7 +42,7 @@ def proper_names(text: str) -> list[str]:
 
 def things(text: str) -> list[str]:
     """The items of a list, or the one thing."""
-    text = compiled(rf",? {words.TAIL}\b|\(|, (?:like|such as|not|even|mostly)\b| (?:over|rather than) ").split(
+    text = compiled(rf",? {words.TAIL}\b|\(|, (?:like|such as|not|even|mostly|'?cause)\b| (?:over|rather than) ").split(
         text, 1
     )[0]
     if not compiled(r", .*\b(?:and|or) |,.*,").search(text):
@@ -50,6 +54,10 @@ def things(text: str) -> list[str]:
         text
     )
     items = [text] if joined else compiled(r",? (?:and|or|&) |, ").split(text)
+    # In "Spanish culture, music, and cuisine" the others need the first word.
+    if len(items) > 1 and compiled(rf"{words.NATIONALITY} \w+$").match(items[0]) and " " not in "".join(items[1:]):
+        shared = compiled(r"culture|music|cuisine|food|art|history|cinema|films|literature|wine|architecture")
+        items[1:] = [f"{items[0].split()[0]} {item}" if shared.fullmatch(item) else item for item in items[1:]]
     kept = [item for item in map(str.strip, items) if _stands_alone(item, 6)]
     return [_third_person(item) for item in kept] if kept and kept[0] == items[0].strip() else []
 
@@ -60,8 +68,10 @@ def phrases(text: str) -> list[str]:
     parts = text.lower().split()
     fits = (
         0 < len(parts) <= 12
+        and text not in ("took", "take", "took a", "have", "go", "going", "bought", "saw", "went", "get")
         and parts[-1] not in ("the", "a", "learn", "something")
         and words.POINTING.isdisjoint(parts)
+        and not compiled(_TRIVIAL).search(text)
         and not compiled(words.LINK).fullmatch(parts[-1])
     )
     return [_third_person(text)] if fits else []
@@ -95,9 +105,15 @@ SLOTS = {
         rf"{words.MONTH}\.? (?:the )?\d\d?(?:st|nd|rd|th)?\b|\d\d?(?:st|nd|rd|th)? (?:of )?{words.MONTH}\b"
         rf"|{words.MONTH}$|\d\d?/\d\d?"
     ),
-    "job": Slot(ROLE, before=rf"(?:{END}|(?= (?:\w+ing|based|here|named)\b))"),
-    "role": Slot(rf"{MODIFIERS}[\w-]+?", things, END),
+    "job": Slot(ROLE, before=rf"(?:{END}|(?= (?:\w+ing|by trade|based|here|named)\b))"),
+    "role": Slot(rf"{MODIFIERS}(?!{words.LINK}\b)[\w-]+?", things, END),
     "diet": Slot(words.DIET),
+    "regimen": Slot(rf"(?P<category>{words.REGIMEN})"),
+    "subject": Slot(
+        rf"(?!(?:different|various|several|new|these)\b){MODIFIERS}(?!{words.LINK}\b)[\w+#-]+?",
+        things,
+        rf"(?! of\b){END}",
+    ),
     "illness": Slot(
         rf"(?:(?:type \w+|chronic|severe|mild|bad|social|seasonal|\w+oid|breast|lung) )?{words.ILLNESS}", before=END
     ),
@@ -123,6 +139,7 @@ SLOTS = {
     "business": Slot(rf"{MODIFIERS}(?:{words.WORKPLACE}|business)", before=END),
     "medicine": Slot(words.MEDICINE, before=END),
     "noun": Slot(r"[\w-]+(?: [\w-]+){0,2}?", things),
+    "drink": Slot(rf"{MODIFIERS}{words.DRINK}", things, END),
     "field": Slot(words.FIELD, before=END),
     "food": Slot(rf"{words.VICE}\b.*", things),
     "pets": Slot(

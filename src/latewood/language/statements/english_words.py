@@ -15,18 +15,19 @@ KIN_KIND = either("""
     older elder younger little big baby twin oldest eldest youngest best close good old new dear childhood
 """)
 KIN_WORD = either(" ".join(word.replace(" ", "_") for word in KIN))
-RELATIVE = rf"(?:(?:{KIN_KIND}|\d+-year-old) ){{0,2}}{KIN_WORD}"
+RELATIVE = rf"(?:(?:{KIN_KIND}|\d+[- ]year[- ]old) ){{0,2}}{KIN_WORD}"
 ANIMAL = either("""
     cat kitten kitty dog puppy pup rabbit bunny hamster guinea_pig parrot budgie cockatiel bird turtle tortoise snake
     lizard gecko bearded_dragon goldfish horse pony ferret rat chicken hedgehog chinchilla retriever labrador lab_mix
     beagle poodle corgi husky terrier spaniel bulldog pug dachshund collie shepherd greyhound chihuahua tabby shiba
-    goldendoodle labradoodle cockapoo pit_bull maine_coon
+    goldendoodle labradoodle cockapoo pit_bull maine_coon dane rottweiler schnauzer whippet dalmatian mutt gerbil canary
 """)
 COUNT = r"(?:one|two|three|four|five|six|seven|\d)"
 CATEGORIES = meanings("""
     food: food foods dish meal cuisine; colour: colour color; film: film movie films movies; book: book books novel;
     author: author writer; show: show tv_show series; drink: drink beverage; music: music music_genre; band: band;
-    singer: singer; game: game video_game board_game; team: team football_team; place: place spot
+    singer: singer; game: game video_game board_game; team: team football_team; place: place spot;
+    gluten-free: gluten_free; dairy-free: dairy_free; low-carb: low_carb; keto: ketogenic
 """)
 JOB = either(r"""
     accountant actor actress actuary administrator advis[eo]r agent analyst architect artist assistant associate
@@ -42,7 +43,8 @@ JOB = either(r"""
     waitress welder worker writer attendant filmmaker animator principal student undergrad \w+ologist \w*therapist
     \w+[ti]ician scientist dentist pharmacist chemist physicist economist florist psychiatrist receptionist specialist
     stylist strategist hygienist technician nutritionist optometrist machinist pianist violinist novelist anaesthetist
-    stay-at-home_(?:mum|mom|dad|parent)
+    stay-at-home_(?:mum|mom|dad|parent) roofer painter barman postie dispatcher sommelier tester
+    archivist controller conductor chiropractor locksmith landscaper decorator apprentice ranger jewell?er groomer
 """)
 # "A terrible cook" and "a keen photographer" are not jobs.
 AMATEUR = either("""
@@ -50,8 +52,12 @@ AMATEUR = either("""
     hobby casual beginner wannabe future bit of pet dog cat proud new_car careful better lousy volunteer passionate
 """)
 DIET = either("""
-    vegan vegetarian veggie pescatarian pescetarian flexitarian keto paleo gluten[-_]free dairy[-_]free plant[-_]based
-    low[-_](?:carb|sodium|fat|fodmap) halal kosher carnivore mediterranean ketogenic
+    vegan vegetarian veggie pescatarian pescetarian flexitarian plant[-_]based carnivore
+""")
+# These can be kept beside a diet and beside each other.
+REGIMEN = either("""
+    keto paleo (?:gluten|dairy|sugar|lactose|nut)[-_]free low[-_](?:carb|sodium|fat|fodmap) halal kosher mediterranean
+    ketogenic
 """)
 ILLNESS = either(r"""
     diabetes asthma adhd ocd ptsd ibs pcos autism dyslexia epilepsy arthritis migraines? insomnia eczema psoriasis
@@ -93,11 +99,13 @@ POSSESSION = either("""
     macbook(?:_pro|_air)? iphone ipad phone computer pc tablet camera drone guitar piano violin telescope kindle tv
     ps5 xbox playstation nintendo_switch treadmill air_fryer (?:espresso|coffee|sewing)_machine watch tesla toyota
     honda ford subaru bmw audi volvo mazda nissan kia hyundai vw volkswagen jeep prius
+    chevy mercedes skoda lexus corolla civic thinkpad pixel steam_deck peloton keyboard printer monitor campervan
 """)
 OCCASION = either("""
     appointment interview exam test meeting flight wedding presentation deadline surgery operation concert party race
     marathon trip check-?up date recital match game audition conference class lesson reservation defen[cs]e viva
-    graduation holiday vacation show gig scan workshop competition tournament
+    graduation holiday vacation show gig scan workshop competition tournament review thesis essay assignment
+    ultrasound mri visit finals midterm
 """)
 MANNER = either("""
     short(?:er)? brief concise detailed long(?:er)? direct blunt simple formal casual informal step-by-step
@@ -110,7 +118,7 @@ ADVERB = either("""
     truly genuinely personally always usually often generally mostly mainly originally officially basically simply
     quite so very pretty super kinda kind_of sort_of both all even particularly especially seriously severely highly
     deathly extremely mildly slightly strictly fully completely happily newly typically normally regularly much
-    strongly successfully
+    strongly successfully eventually someday secretly lowkey only
 """)
 OPENER = either("""
     btw by_the_way fyi oh ok okay well so and but also plus anyway actually honestly yeah yes yep no nope hi hey hello
@@ -121,7 +129,8 @@ OPENER = either("""
     it_turns_out(?:_that)? i_(?:just_)?found_out(?:_that)? heads_up i_(?:forgot_to|should)_mention(?:_that)?
     i_(?:think|guess|must_say|have_to_say|admit|realised|realized)(?:_that)? apparently besides of_course
     did_i_(?:mention|tell_you)(?:_that)? you_know at_the_moment right_now please in_my_(?:free|spare)_time
-    (?:on|at)_(?:the_)?weekends every_\\w+ most_\\w+s from_now_on in_future going_forward
+    (?:on|at)_(?:the_)?weekends every_\\w+ most_\\w+s from_now_on in_future going_forward someday one_day eventually
+    long_term ooh omg man damn yo
 """)
 # A value stops at these.
 TAIL = either("""
@@ -132,7 +141,7 @@ TAIL = either("""
     (?:on|at)_(?:the_)?weekends? in_general
     for_(?:\\w+_){0,3}(?:years?|months?|weeks?|ages|while|now|fun|work|living|good) with_a_passion
     and_(?:it|that|they|then) on_\\w+days most_\\w+s full[-_]time part[-_]time remotely regularly sometimes someday
-    one_day soon my_(?:whole|entire)_life due_to better more$ fluently please ever
+    one_day soon my_(?:whole|entire)_life due_to better more$ fluently please ever nonstop at_night
 """)
 LINK = either("at in on for with to from of by near and or about during over than like")
 # A value that starts with one of these, or holds one of the next, means nothing out of context.
@@ -192,6 +201,9 @@ FIELD = either("""
 """)
 VICE = either("""
     meat red_meat pork beef dairy gluten sugar caffeine coffee alcohol smoking drinking vaping soda carbs nuts eggs
+""")
+DRINK = either("""
+    tea coffee rooibos matcha decaf espresso lattes? chai kombucha milk cocoa wine beer cider chamomile oolong mate
 """)
 MEDICINE = either(r"""
     insulin metformin warfarin lithium adderall antidepressants blood_thinners \w*statins? sertraline levothyroxine

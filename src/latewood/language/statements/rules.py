@@ -80,7 +80,7 @@ class Language:
         done: set[tuple[str, bool]] = set()
         for rule in rules:
             match = _pattern(self, rule.pattern).match(predicate)
-            if not match or (rule.relation, rule.ends) in done or not _timely(rule, days, today):
+            if not match or not _timely(rule, days, today):
                 continue
             if found and rule.relation in ("plan", "event", "goal", "owns", "hobby"):
                 continue  # Their rules are broad, and would say again what a narrower one has said.
@@ -88,18 +88,24 @@ class Language:
             relation = rule.relation
             if category := groups.get("category", "").lower():
                 relation += ":" + self.categories.get(category, category)
+            if (relation, rule.ends) in done:
+                continue
             for value in self.slots[rule.slot].read(groups["value"]) if rule.slot else [rule.value]:
                 text = self.write(subject, rule.text.format(value, **groups), days if relation in _DATED else None)
                 found.append(Statement(subject, relation, value, text, days, rule.ends))
-                done.add((rule.relation, rule.ends))
+                done.add((relation, rule.ends))
         return found
 
     def write(self, subject: str, predicate: str, days: Days | None = None) -> str:
+        if subject.endswith("parents"):
+            verb, _, rest = predicate.partition(" ")
+            predicate = f"{_PLURAL.get(verb) or verb.removesuffix('s')} {rest}".strip()
         if days:
             return self.dated_sentence.format(subject, predicate, format_span(*days)).replace(" 's ", "'s ")
         return self.sentence.format(subject, predicate).replace(" 's ", "'s ")
 
 
+_PLURAL = {"is": "are", "has": "have", "was": "were", "does": "do", "studies": "study", "'s": "'s"}
 _DATED = ("plan", "event")
 
 
