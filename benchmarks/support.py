@@ -7,7 +7,8 @@ import argparse
 import json
 import random
 import re
-from datetime import datetime
+import time
+from datetime import date
 from pathlib import Path
 
 from latewood.language.support import Source, is_supported
@@ -16,7 +17,7 @@ from latewood.language.support import Source, is_supported
 def messages(conversation):
     for key, session in conversation.items():
         if re.fullmatch(r"session_\d+", key):
-            day = datetime.strptime(conversation[f"{key}_date_time"], "%I:%M %p on %d %B, %Y").date()
+            day = date(*time.strptime(conversation[f"{key}_date_time"], "%I:%M %p on %d %B, %Y")[:3])
             for message in session:
                 text = f"{message['text']}\n{message.get('blip_caption', '')}"
                 yield message["dia_id"], Source(text, message["speaker"], day)

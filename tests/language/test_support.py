@@ -54,6 +54,7 @@ def test_a_rewording_is_kept(said, sentence):
         ("Can you help with that?", "I'm sorry, I can't help with that"),
         ("I moved to Lisbon", "Ana lives in Paris"),
         ("I moved to Lisbon", "Odile moved to Lisbon"),
+        ("I moved to Lisbon", "Odile, a friend, moved to Lisbon"),
         ("I moved to Lisbon", "Anabel moved to Lisbon"),
         ("I moved to Lisbon", "Ana moved to Lisbon in 2021"),
         ("I moved to Lisbon yesterday", "Ana moved to Lisbon on 2024-03-02"),

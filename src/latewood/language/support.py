@@ -5,14 +5,13 @@ import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from os.path import commonprefix
 
 from latewood.language.dates import find_dates
 from latewood.language.dates.english_words import NUMBERS, ORDINALS, TENS
 from latewood.language.terms import CJK, CJK_RUN, terms, tokens
 
 # The least share of a sentence's content that its sources must hold. Fitted with benchmarks/support.py.
-_SHARE = 0.25
+_SHARE = 0.2
 _SHARE_OF_HEARSAY = 0.5  # When the sentence is about one speaker and only another is cited.
 _SHARE_OF_CHINESE = 0.4  # Characters agree by chance more often than words do.
 _SHARE_OF_VALUE = 0.6
@@ -24,7 +23,8 @@ _FREE = frozenset(
         mention say tell ask answer reply explain describe note state report express share discuss talk suggest
         recommend advise advice offer propose confirm acknowledge agree believe think feel consider plan intend want
         hope named called currently recently now still later earlier afterwards finally previously since around
-        including regarding per according however although herself himself themselves one first second old aged
+        meanwhile overall additionally including regarding per according however although
+        herself himself themselves one first second old aged
         """
     )
 )
@@ -48,7 +48,7 @@ _APOLOGY = re.compile(
 _WORD = re.compile(rf"[^\W_{CJK}]+(?:'[^\W_{CJK}]+)?")
 # With no dictionary, only its ending or the word after it shows that an opening word is no name.
 _COMMON_OPENER = re.compile(
-    r"\w{3,}(?:ing|ed|tion|ment|ness|ally|ays)\b|\w+(?:,| (?:an?|the|to|his|her|their|of|are|were)\b)|\w+s [a-z]+\W*$"
+    r"\w{3,}(?:ing|ed|tion|ment|ness|ally|ays)\b|\w+ (?:an?|the|to|his|her|their|of|are|were)\b|\w+s [a-z]+\W*$"
 )
 # Chinese has no capitals, so a name is known by what leads up to it.
 _CHINESE_NAME = re.compile(
@@ -182,7 +182,8 @@ def _akin(word: str, other: str) -> bool:
     """Forms of a word that the stemmer leaves apart: "allergic" and "allergy", "Lissabon" and "Lissabons"."""
     if word[:4] != other[:4]:
         return False
-    shared, lengths = len(commonprefix([word, other])), (len(word), len(other))
+    lengths = len(word), len(other)
+    shared = next((index for index in range(min(lengths)) if word[index] != other[index]), min(lengths))
     return shared >= min(lengths) - (shared > 4) and max(lengths) - shared <= 3
 
 
