@@ -99,8 +99,11 @@ def is_supported(sentence: str, sources: Sequence[Source], *, people: Collection
         return False
     evidence = _Evidence(sources, people)
     claim, valued = evidence.check(sentence), evidence.check(value)
-    if not claim or valued is None or not evidence.has_names(sentence):
+    if claim is None or valued is None or not evidence.has_names(sentence):
         return False
+    if not claim:  # "The user's name is Ana" has nothing to check but the name.
+        named = {name.lower() for name in evidence.people.findall(sentence)}.difference(_ROLES)
+        return bool(named) and named <= {name.lower() for name in evidence.people.findall(evidence.text)}
     if sum(valued) < _SHARE_OF_VALUE * len(valued) or _is_flipped(sentence.lower(), evidence.text.lower()):
         return False
     needed = _SHARE_OF_CHINESE if CJK_RUN.search(sentence) else _SHARE
@@ -121,7 +124,7 @@ class _Evidence:
         self.years = {day.year for start, end in self.spans for day in (start, end - timedelta(1))}
         names = {*_ROLES, *people, *(source.speaker for source in sources)}
         parts = sorted({part for name in names for part in _plain(name).split()}, key=len, reverse=True)
-        self.people = re.compile(rf"(?i)(?<![a-z])(?:{'|'.join(map(re.escape, parts))})(?![a-z])")
+        self.people = re.compile(rf"(?i)(?<![a-z])({'|'.join(map(re.escape, parts))})(?:'s)?(?![a-z])")
 
     def check(self, text: str) -> list[bool] | None:
         """Whether each piece of a text's content is here, or None if a date or a number is not."""
