@@ -49,8 +49,8 @@ def collect(data, stores):
             memory.consolidate(user=user, at=at)
             for question in history["questions"]:
                 request = Request(user, [question["question"]], False, budget, count_tokens, at)
-                search = memory._recaller.searcher.search(request)
-                with memory._database.read() as sql:
+                search = memory._engine.searcher.search(request)
+                with memory._engine.database.read() as sql:
                     found = messages.by_id(sql, search.owner.key, question["evidence"])
                 evidence = {message.id: search.pool.columns["seq"] == seq for seq, message in found.items()}
                 examples.append(Example(suite, number, memory, request, search, evidence))
@@ -138,8 +138,8 @@ def fit(examples, names, units=16, networks=3):
 
 
 def cited(example, ranker):
-    intent = plan_by_rules(example.request.chat)
-    lines = example.memory._recaller.fill(example.search, intent, ranker.score(example.matrix)).lines
+    intent = plan_by_rules(example.request)
+    lines = example.memory._engine.recaller.fill(example.search, intent, ranker.score(example.matrix)).lines
     sources = {source for line in lines if line.kind == "message" for source in line.sources}
     return len(sources & set(example.evidence)) / len(example.evidence)
 

@@ -7,6 +7,7 @@ from latewood.errors import InputError, LatewoodError, ModelError, StoreError
 from latewood.records import (
     Consolidation,
     Erasure,
+    Estimate,
     Fact,
     Item,
     Message,
@@ -18,6 +19,7 @@ from latewood.records import (
     Recollection,
     Status,
     Summary,
+    Usage,
     User,
 )
 from latewood.settings import Settings
@@ -25,11 +27,15 @@ from latewood.settings import Settings
 if TYPE_CHECKING:
     from latewood.async_memory import AsyncMemory
     from latewood.memory import Memory
+    from latewood.models.llm import LLM
+    from latewood.models.remote_embedder import RemoteEmbedder
 
 __all__ = [
+    "LLM",
     "AsyncMemory",
     "Consolidation",
     "Erasure",
+    "Estimate",
     "Fact",
     "InputError",
     "Item",
@@ -43,15 +49,22 @@ __all__ = [
     "Profile",
     "ProfileLine",
     "Recollection",
+    "RemoteEmbedder",
     "Settings",
     "Status",
     "StoreError",
     "Summary",
+    "Usage",
     "User",
 ]
 
 # Loaded on first use, so that `latewood --help` needs no numpy.
-_LAZY = {"AsyncMemory": "async_memory", "Memory": "memory"}
+_LAZY = {
+    "AsyncMemory": "async_memory",
+    "Memory": "memory",
+    "LLM": "models.llm",
+    "RemoteEmbedder": "models.remote_embedder",
+}
 
 if not TYPE_CHECKING:
 

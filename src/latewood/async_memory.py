@@ -58,6 +58,8 @@ class AsyncMemory:
     profile = _awaited(Memory.profile)
     timeline = _awaited(Memory.timeline)
     pin = _awaited(Memory.pin)
+    mark_followed_up = _awaited(Memory.mark_followed_up)
+    estimate_rebuild = _awaited(Memory.estimate_rebuild)
     messages = _iterated(Memory.messages)
     forget = _awaited(Memory.forget)
     set_user = _awaited(Memory.set_user)

@@ -1,46 +1,50 @@
 """The facade: it checks arguments and delegates."""
 
 import os
-import threading
 import weakref
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from latewood.arguments import Messages, read_count, read_id, read_ids, read_messages, read_optional_id, read_where
-from latewood.consolidation import editing, schedule
+from latewood.consolidation import editing
 from latewood.consolidation.adding import add_messages
-from latewood.consolidation.embedding import Embedding
 from latewood.consolidation.erasing import erase, finish_erasing
-from latewood.consolidation.summarising import Summarising
-from latewood.consolidation.thinking import RuleExtractor, Thinking
-from latewood.consolidation.worker import Handler, Progress, Worker
+from latewood.consolidation.worker import Progress
+from latewood.engine import EmbedderChoice, Engine
 from latewood.errors import InputError
 from latewood.knowledge.ledger import UNNAMED
 from latewood.knowledge.tree import LEVELS
 from latewood.language.tokens import estimate_tokens
-from latewood.models.embedder import DEFAULT_MODEL, Embedder, LocalEmbedder
-from latewood.models.vectorizer import Vectorizer
+from latewood.models.embedder import DEFAULT_MODEL
+from latewood.models.llm import LanguageModel
 from latewood.recall import browsing
-from latewood.recall.engine import Recaller
 from latewood.recall.request import Request, read_chat
-from latewood.recall.search import Searcher
-from latewood.records import Consolidation, Erasure, Fact, Level, Message, Profile, Recollection, Status, Summary, User
+from latewood.records import (
+    Consolidation,
+    Erasure,
+    Estimate,
+    Fact,
+    Level,
+    Message,
+    Profile,
+    Recollection,
+    Status,
+    Summary,
+    User,
+)
 from latewood.settings import Settings
-from latewood.store import jobs, messages, open_database, users, vectors
-from latewood.store.database import Database
+from latewood.store import messages, users
 from latewood.store.messages import Scope
 from latewood.store.users import Owner
 from latewood.times import NEVER, Clock, When, micros_in, now_micros, read_optional_time, read_zone
-
-EmbedderChoice = str | os.PathLike[str] | Embedder | Literal[False]
 
 
 class Memory:
     """Long-term memory for any number of users, in one store. Safe across threads and processes.
 
     store: the path of a SQLite file, or None for one in the user's data folder.
+    llm: an `LLM`, or an object with `name` and `complete`. Without one, rules do its work.
     embedder: a model's name or folder, an object with `name` and `embed`, or False for words alone.
     background: run jobs on a thread. With False they wait for `consolidate`.
     """
@@ -49,31 +53,18 @@ class Memory:
         self,
         store: str | os.PathLike[str] | None = None,
         *,
+        llm: LanguageModel | None = None,
         embedder: EmbedderChoice = DEFAULT_MODEL,
         settings: Settings | None = None,
         background: bool = True,
     ) -> None:
         if not isinstance(settings, Settings | None):
             raise InputError(f"settings must be a latewood.Settings, not {type(settings).__name__}.")
-        self._settings = settings or Settings()
-        self._vectorizer = _vectorizer(embedder)
-        self._database = open_database(store)
-        stopping = threading.Event()
-        self._embedding = Embedding(self._database, self._vectorizer, stopping) if self._vectorizer else None
-        rules = RuleExtractor(self._database, self._vectorizer, self._embedding)
-        handlers: dict[str, Handler] = {
-            schedule.THINK: Thinking(self._database, rules).run,
-            schedule.SUMMARISE: Summarising(self._database).run,
-        }
-        if self._embedding:
-            handlers |= dict.fromkeys((schedule.EMBED, schedule.EMBED_REPLIES), self._embedding.run)
-        embed_backlog = self._embedding.embed if self._embedding else None
-        searcher = Searcher(self._database, self._vectorizer, embed_backlog, self._settings.cache_mb << 20)
-        self._recaller = Recaller(self._database, searcher)
-        self._worker = Worker(self._database, handlers, stopping)
-        self._shut_down = weakref.finalize(self, _shut_down, self._worker, self._database)
+        self._engine = Engine(store, llm, embedder, settings or Settings())
+        self._database = self._engine.database
+        self._shut_down = weakref.finalize(self, self._engine.close)
         if background:
-            self._worker.start()
+            self._engine.start()
 
     def __enter__(self) -> Self:
         return self
@@ -101,8 +92,10 @@ class Memory:
         """
         user = read_id(user, "user")
         drafts = read_messages(messages, session=session, at=at, metadata=metadata, importance=importance)
-        stored = add_messages(self._database, user, drafts, self._settings.timezone)
-        self._worker.wake()
+        stored = add_messages(
+            self._database, user, drafts, self._engine.settings.timezone, with_model=bool(self._engine.asker)
+        )
+        self._engine.worker.wake()
         return stored
 
     def recall(
@@ -136,7 +129,7 @@ class Memory:
             where=read_where(where),
             reinforce=reinforce,
         )
-        return self._recaller.recall(request)
+        return self._engine.recaller.recall(request)
 
     def consolidate(
         self,
@@ -144,27 +137,40 @@ class Memory:
         user: str | None = None,
         at: When | None = None,
         retry: bool = False,
+        rebuild: bool = False,
         progress: Progress | None = None,
     ) -> Consolidation:
         """Return once all work due at `at` is done or has failed, whoever ran it.
 
-        `retry` gives jobs that have used up their attempts new ones. `progress` gets (done, total) jobs.
+        `retry` gives jobs that have used up their attempts new ones, and ends a pause of the LLM.
+        `rebuild` has the LLM redo whatever rules, another model or an older prompt made.
+        `progress` gets (done, total) jobs.
         """
         moment = read_optional_time(at, "at")
         finish_erasing(self._database)
+        if rebuild:
+            self._engine.rebuild(read_optional_id(user, "user"), dry_run=False)
+        if self._engine.asker and (retry or rebuild):
+            self._engine.asker.paused = None
         owner = None if user is None else self._owner(user)
         if user is not None and not owner:
             return Consolidation(0, 0, ())
-        due = micros_in(moment, owner.zone if owner else read_zone(self._settings.timezone), now_micros())
-        return self._worker.drain(max(0, due), owner.key if owner else None, retry=retry, progress=progress)
+        due = micros_in(moment, owner.zone if owner else read_zone(self._engine.settings.timezone), now_micros())
+        return self._engine.worker.drain(max(0, due), owner.key if owner else None, retry=retry, progress=progress)
+
+    def estimate_rebuild(self, *, user: str | None = None) -> Estimate:
+        """About what `consolidate(rebuild=True)` would ask of the LLM. It makes no call."""
+        return self._engine.rebuild(read_optional_id(user, "user"), dry_run=True)
 
     def reindex(self, *, user: str | None = None, progress: Progress | None = None) -> Consolidation:
         """Make the vectors afresh with this Memory's embedder. Words find everything meanwhile."""
-        if not self._embedding or not self._vectorizer:
+        if not self._engine.embedding or not self._engine.vectorizer:
             raise InputError("reindex needs an embedder, and this Memory was opened without one.")
-        self._vectorizer.passages(["ready"])  # An embedder that does not work must not cost the vectors there are.
-        for owner in self._owners(user):
-            self._embedding.start_over(owner.key)
+        self._engine.vectorizer.passages(
+            ["ready"]
+        )  # An embedder that does not work must not cost the vectors there are.
+        for owner in self._engine.owners(read_optional_id(user, "user")):
+            self._engine.embedding.start_over(owner.key)
         return self.consolidate(user=user, progress=progress)
 
     def facts(
@@ -197,7 +203,7 @@ class Memory:
         with self._database.read() as sql:
             if owner := users.find(sql, user):
                 return browsing.profile(sql, owner, subject, Clock.at(moment, owner.zone))
-        return Profile(subject or UNNAMED, "", Clock.at(moment, read_zone(self._settings.timezone)).now)
+        return Profile(subject or UNNAMED, "", Clock.at(moment, read_zone(self._engine.settings.timezone)).now)
 
     def timeline(
         self,
@@ -226,6 +232,11 @@ class Memory:
         wanted, stated = read_ids(ids, "ids") or [], read_ids(facts, "facts") or []
         owner = self._owner(user)
         return editing.pin(self._database, owner.key, wanted, stated, pinned=bool(pinned)) if owner else ()
+
+    def mark_followed_up(self, *, user: str, facts: Iterable[str]) -> None:
+        """Take plans off the profile's `follow_ups`, once they have been asked about."""
+        if owner := self._owner(user):
+            editing.mark_followed_up(self._database, owner.key, read_ids(facts, "facts") or [])
 
     def messages(
         self,
@@ -265,10 +276,17 @@ class Memory:
         if not isinstance(everything, bool) or everything == (scope != Scope() or facts is not None):
             raise InputError("Say what to forget: either ids, facts, session or where, or else everything=True.")
         try:
-            return erase(self._database, user, None if everything else scope, read_ids(facts, "facts"), dry_run=dry_run)
+            return erase(
+                self._database,
+                user,
+                None if everything else scope,
+                read_ids(facts, "facts"),
+                dry_run=dry_run,
+                with_model=bool(self._engine.asker),
+            )
         finally:
             if not dry_run:
-                self._recaller.searcher.indexes.drop(user)
+                self._engine.searcher.indexes.drop(user)
 
     def set_user(self, user: str, *, name: str | None = None, timezone: str | None = None) -> User:
         """Say what the user is called in chats, and in which zone their days begin. None changes nothing."""
@@ -276,7 +294,7 @@ class Memory:
         if timezone is not None:
             read_zone(timezone)
         owner = editing.describe_user(self._database, user, name, timezone)
-        self._worker.wake()
+        self._engine.worker.wake()
         with self._database.read() as sql:
             return self._user(owner, messages.count(sql, owner.key))
 
@@ -286,41 +304,13 @@ class Memory:
 
     def status(self, *, user: str | None = None) -> Status:
         """Counts and problems, of the whole store or of one user."""
-        owners = self._owners(user)
-        pending, failures = 0, Counter[str]()
-        with self._database.read() as sql:
-            stored = sum(messages.count(sql, owner.key) for owner in owners)
-            embedded = sum(vectors.count(sql, owner.key) for owner in owners)
-            for key in [None] if user is None else [owner.key for owner in owners]:
-                pending, reasons = jobs.tally(sql, self._worker.wanted(now_micros(), key))
-                failures.update(reasons)
-        problems: list[str | None] = [*failures]
-        if self._vectorizer:
-            problems += [self._vectorizer.problem, *(self._vectorizer.mismatch(o.embedder) for o in owners)]
-        return Status(
-            store=self._database.location,
-            embedder=self._vectorizer.name if self._vectorizer else None,
-            users=len(owners),
-            messages=stored,
-            embedded=embedded,
-            pending_jobs=pending,
-            failed_jobs=failures.total(),
-            problems=tuple(dict.fromkeys(filter(None, problems))),
-        )
+        return self._engine.status(read_optional_id(user, "user"))
 
     def _owner(self, user: str) -> Owner | None:
-        user = read_id(user, "user")
-        with self._database.read() as sql:
-            return users.find(sql, user)
-
-    def _owners(self, user: str | None) -> list[Owner]:
-        if user is not None:
-            return list(filter(None, [self._owner(user)]))
-        with self._database.read() as sql:
-            return users.every(sql)
+        return self._engine.owner(read_id(user, "user"))
 
     def _user(self, owner: Owner, count: int) -> User:
-        return User(owner.id, owner.name, owner.timezone or self._settings.timezone, count)
+        return User(owner.id, owner.name, owner.timezone or self._engine.settings.timezone, count)
 
     def _pages(self, owner: Owner, scope: Scope) -> Iterator[Message]:
         """A transaction for each page, so that a slow reader never holds up an erase."""
@@ -331,18 +321,3 @@ class Memory:
             yield from found.values()
             if after is None:
                 return
-
-
-def _vectorizer(embedder: EmbedderChoice) -> Vectorizer | None:
-    if embedder is False:
-        return None
-    if isinstance(embedder, str | os.PathLike):
-        return Vectorizer(LocalEmbedder(embedder))
-    if not isinstance(getattr(embedder, "name", None), str) or not hasattr(embedder, "embed"):
-        raise InputError("embedder must be a model's name or folder, an object with `name` and `embed`, or False.")
-    return Vectorizer(embedder)
-
-
-def _shut_down(worker: Worker, database: Database) -> None:
-    worker.stop()
-    database.close()

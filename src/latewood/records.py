@@ -173,14 +173,34 @@ class Consolidation:
 
 
 @dataclass(frozen=True, slots=True)
+class Estimate:
+    """About what a rebuild would ask of the LLM."""
+
+    calls: int
+    prompt_tokens: int
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """What the LLM has cost, and how many of its facts and sentences their sources did not bear out."""
+
+    calls: int
+    prompt_tokens: int
+    completion_tokens: int
+    dropped: int
+
+
+@dataclass(frozen=True, slots=True)
 class Status:
     """What the store holds and what it still has to do. Each of `problems` says what to do about it."""
 
     store: str
     embedder: str | None
+    llm: str | None
     users: int
     messages: int
     embedded: int
     pending_jobs: int
     failed_jobs: int
+    usage: Usage
     problems: tuple[str, ...]

@@ -1,5 +1,6 @@
 """The engine's settings, and the limits on what it takes."""
 
+import os
 from dataclasses import dataclass
 
 from latewood.errors import InputError
@@ -18,12 +19,25 @@ class Settings:
 
     timezone: the zone of a new user whose first message has no UTC offset.
     cache_mb: how much memory the indexes of recent users may hold. The latest user's always stays.
+    instructions: your own words on what the LLM should remember, and what not.
+    prompts: a folder whose files replace the prompts of the same name.
+    llm_concurrency: the most calls that consolidation and recall make at once.
+    llm_planner, llm_gate: let the LLM plan or gate each recall, at a call each.
     """
 
     timezone: str = "UTC"
     cache_mb: int = 128
+    instructions: str = ""
+    prompts: str | os.PathLike[str] | None = None
+    llm_concurrency: int = 4
+    llm_planner: bool = False
+    llm_gate: bool = False
 
     def __post_init__(self) -> None:
         read_zone(self.timezone)
         if not isinstance(self.cache_mb, int) or self.cache_mb < 0:
             raise InputError(f"cache_mb must be a whole number of megabytes, not {self.cache_mb!r}.")
+        if not isinstance(self.llm_concurrency, int) or not 1 <= self.llm_concurrency <= 64:
+            raise InputError(f"llm_concurrency must be a whole number from 1 to 64, not {self.llm_concurrency!r}.")
+        if not isinstance(self.instructions, str) or not isinstance(self.prompts, str | os.PathLike | None):
+            raise InputError("instructions must be text, and prompts the path of a folder.")

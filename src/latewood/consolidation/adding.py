@@ -18,7 +18,9 @@ from latewood.times import from_micros, localize, now_micros, to_micros, zone_na
 _AUTOMATIC = "auto-"
 
 
-def add_messages(database: Database, user: str, drafts: Sequence[Draft], default_zone: str) -> list[Message]:
+def add_messages(
+    database: Database, user: str, drafts: Sequence[Draft], default_zone: str, *, with_model: bool
+) -> list[Message]:
     """The stored message for each draft, leaving out those that were erased before."""
     if not drafts:
         return []
@@ -42,6 +44,8 @@ def add_messages(database: Database, user: str, drafts: Sequence[Draft], default
         messages.insert(sql, owner.key, [(seq, m, pack_passages(m.content, m.at.date())) for seq, m in new.items()])
         users.save(sql, replace(owner, last_seq=owner.last_seq + len(new)))
         jobs.enqueue(sql, owner.key, schedule.for_messages(new), now)
+        if with_model:
+            schedule.queue_post_thinking(sql, owner.key, schedule.windows(new))
     return [stored[message.id] for message in kept]
 
 

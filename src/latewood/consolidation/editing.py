@@ -1,13 +1,15 @@
-"""Changes that a caller makes to a stored memory: the user's name and zone, and pins."""
+"""Changes that a caller makes to a stored memory: the user's name and zone, pins, and follow-ups."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from latewood.consolidation.erasing import sources_of
-from latewood.consolidation.summarising import rebuild_over, replant
-from latewood.store import messages, users
+from latewood.consolidation.summarising import above, rebuild, replant
+from latewood.knowledge.thoughts import RULES
+from latewood.store import messages, nodes, thoughts, users
 from latewood.store.database import Database
 from latewood.store.users import Owner
+from latewood.times import NEVER
 
 
 def describe_user(database: Database, user: str, name: str | None, timezone: str | None) -> Owner:
@@ -31,6 +33,14 @@ def pin(
         changed = {seq: message for seq, message in found.items() if (message.importance == 1) != pinned}
         if changed:
             messages.set_importance(sql, owner.key, list(changed), 1.0 if pinned else None)
-            rebuild_over(sql, owner, changed.values())
+            places = nodes.at(sql, owner.key, list(above(changed.values(), owner)))
+            rebuild(sql, owner, [place for place, node in places.items() if node.origin == RULES])
             users.save(sql, replace(owner, epoch=owner.epoch + 1))
     return tuple(message.id for message in found.values())
+
+
+def mark_followed_up(database: Database, user_key: int, facts: Sequence[str]) -> None:
+    with database.write() as sql:
+        if owner := users.touch(sql, user_key):
+            held = thoughts.ledger(sql, owner).every(NEVER)
+            thoughts.mark_followed_up(sql, owner.key, [(f.entries[0].seq, f.id) for f in held if f.id in facts])

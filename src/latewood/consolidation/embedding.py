@@ -65,6 +65,5 @@ class Embedding:
                 vectors.clear(sql, user_key)
                 users.save(sql, replace(owner, embedder=self._vectorizer.name, epoch=owner.epoch + 1))
                 seqs = range(1, owner.last_seq + 1)
-                kinds = (schedule.EMBED, schedule.EMBED_REPLIES)
-                work = [job for kind in kinds for job in schedule.for_blocks(kind, seqs)]
+                work = [job for kind in schedule.EMBEDDER_KINDS for job in schedule.for_blocks(kind, seqs)]
                 jobs.enqueue(sql, user_key, work, now_micros())

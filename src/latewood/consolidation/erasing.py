@@ -4,7 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from latewood.consolidation.summarising import rebuild_over
+from latewood.consolidation import schedule
+from latewood.consolidation.dependents import dependent_places, drop_dependents
+from latewood.consolidation.summarising import above, rebuild
 from latewood.knowledge.tree import Place
 from latewood.language.terms import forget_words, terms
 from latewood.records import Erasure, Message
@@ -18,7 +20,9 @@ from latewood.times import NEVER, to_micros
 _UNSCRUBBED = "unscrubbed"
 
 
-def erase(database: Database, user: str, scope: Scope | None, facts: Sequence[str] | None, *, dry_run: bool) -> Erasure:
+def erase(
+    database: Database, user: str, scope: Scope | None, facts: Sequence[str] | None, *, dry_run: bool, with_model: bool
+) -> Erasure:
     """Erase the messages in `scope` and those that state `facts`, or with no scope the user and all that is theirs."""
     erasure = Erasure(dry_run=dry_run)
     with database.read() if dry_run else database.write() as sql:
@@ -31,7 +35,7 @@ def erase(database: Database, user: str, scope: Scope | None, facts: Sequence[st
             found = dict(messages.scan(sql, owner.key, scope or Scope()))
             erasure = replace(_preview(sql, owner, found, echoes=bool(scope)), dry_run=dry_run) if found else erasure
             if not dry_run and (found or not scope):
-                _delete(sql, owner, found if scope else None)
+                _delete(sql, owner, found if scope else None, with_model=with_model)
     if not dry_run:
         forget_words()
         finish_erasing(database)
@@ -48,22 +52,30 @@ def sources_of(sql: Sql, owner: Owner, facts: Sequence[str]) -> list[str]:
 def _preview(sql: Sql, owner: Owner, found: Mapping[int, Message], *, echoes: bool) -> Erasure:
     ids = {message.id: None for message in found.values()}
     held = thoughts.ledger(sql, owner).every(NEVER)
-    places = {above: None for message in found.values() for above in Place.of(message, owner.zone).lineage()}
     return Erasure(
         messages=tuple(ids),
-        facts=tuple(fact.id for fact in held if all(ids.keys() & set(entry.sources) for entry in fact.entries)),
-        summaries=tuple(sorted(place.id for place in nodes.at(sql, owner.key, list(places)))),
+        facts=tuple(
+            fact.id for fact in held if all(ids.keys() & {*entry.sources, *entry.saw} for entry in fact.entries)
+        ),
+        summaries=tuple(sorted(place.id for place in nodes.at(sql, owner.key, list(_places(sql, owner, found))))),
         echoes=_echoes(sql, owner.key, found) if echoes else (),
     )
 
 
-def _delete(sql: Sql, owner: Owner, found: Mapping[int, Message] | None) -> None:
+def _places(sql: Sql, owner: Owner, found: Mapping[int, Message]) -> set[Place]:
+    return above(found.values(), owner) | dependent_places(sql, owner, {message.id for message in found.values()})
+
+
+def _delete(sql: Sql, owner: Owner, found: Mapping[int, Message] | None, *, with_model: bool) -> None:
     meta.put(sql, _UNSCRUBBED, str(random_key()))
     if found is None:
         users.delete(sql, owner.key)
         return
     messages.erase(sql, owner.key, found)
-    rebuild_over(sql, owner, found.values())
+    drop_dependents(sql, owner, {message.id for message in found.values()})
+    remade = rebuild(sql, owner, _places(sql, owner, found))
+    if with_model:
+        schedule.queue_writing(sql, owner.key, remade)
     users.save(sql, replace(owner, epoch=owner.epoch + 1))
 
 

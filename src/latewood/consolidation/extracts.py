@@ -10,12 +10,11 @@ from latewood.knowledge.tree import Sentence
 from latewood.language.block import one_line
 from latewood.language.dates import annotate_dates
 from latewood.language.pleasantries import is_pleasantry
-from latewood.language.sentences import is_question, sentences
+from latewood.language.sentences import clipped, is_question, sentences
 from latewood.language.terms import CJK_RUN, terms
-from latewood.language.tokens import estimate_tokens
 from latewood.records import Level, Message
 
-_SENTENCES = {"session": 4, "day": 5, "week": 7, "month": 10}
+SENTENCES = {"session": 4, "day": 5, "week": 7, "month": 10}
 # What a sentence gains from terms that others share. A week is about what came up again.
 _RECURRING = {"session": 0.5, "day": 0.5, "week": 1.0, "month": 0.5}
 _READ = 2000  # characters of each message
@@ -31,7 +30,7 @@ def candidates(message: Message, thought: Thought | None) -> Iterator[Sentence]:
     for number, said in enumerate(sentences(message.content[:_READ])):
         if number and is_pleasantry(said):
             continue
-        text = one_line(annotate_dates(_clipped(said), message.at.date()))
+        text = one_line(annotate_dates(clipped(said, _LONGEST), message.at.date()))
         size = len(set(terms(said))) / (3 if CJK_RUN.search(said) else 1)
         states = any(value in said for value in values)
         weight = (
@@ -56,7 +55,7 @@ def choose(level: Level, offered: Sequence[Sentence]) -> tuple[Sentence, ...]:
     }
     chosen: list[int] = []
     covered: set[str] = set()
-    while worth and len(chosen) < _SENTENCES[level]:
+    while worth and len(chosen) < SENTENCES[level]:
         repeats = {number: len(said[number] & covered) / len(said[number]) if said[number] else 1 for number in worth}
         number = max(worth, key=lambda n: worth[n] - 3 * repeats[n])
         if chosen and worth[number] - 3 * repeats[number] < 0.5:
@@ -66,11 +65,3 @@ def choose(level: Level, offered: Sequence[Sentence]) -> tuple[Sentence, ...]:
             covered |= said[number]
         del worth[number]
     return tuple(offered[number] for number in sorted(chosen))
-
-
-def _clipped(sentence: str) -> str:
-    size = estimate_tokens(sentence)
-    if size <= _LONGEST:
-        return sentence
-    start = sentence[: len(sentence) * _LONGEST // size]
-    return (start.rpartition(" ")[0] or start) + "…"

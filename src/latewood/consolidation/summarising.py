@@ -5,26 +5,38 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from latewood.consolidation import extracts, schedule
+from latewood.consolidation.guarding import derive
 from latewood.knowledge.thoughts import RULES
 from latewood.knowledge.tree import LEVELS, Node, Place, Sentence
+from latewood.models.prompting import fingerprint
 from latewood.records import Message
-from latewood.store import jobs, messages, nodes, thoughts, users
+from latewood.store import jobs, messages, nodes, thoughts
 from latewood.store.database import Database, Sql
 from latewood.store.jobs import Job
 from latewood.store.messages import Scope
 from latewood.store.users import Owner
-from latewood.times import SECOND, now_micros, to_micros
+from latewood.times import now_micros, to_micros
 
 
 @dataclass(frozen=True, slots=True)
 class Material:
-    """What a node is made from."""
+    """What a node is made from: a session's messages, or a higher node's children."""
 
     place: Place
     start: int
     end: int
     last_said: int
+    digest: str
     sentences: Sequence[Sentence]
+    messages: Sequence[Message] = ()
+    children: Sequence[Node] = ()
+
+    @property
+    def has_one_child(self) -> bool:
+        return len(self.messages) + len(self.children) == 1
+
+    def node(self, origin: str, sentences: Sequence[Sentence]) -> Node:
+        return Node(self.place, self.start, self.end, self.last_said, origin, tuple(sentences), self.digest)
 
 
 class Summariser(Protocol):
@@ -32,62 +44,73 @@ class Summariser(Protocol):
 
 
 def extractive(material: Material) -> Node:
-    sentences = extracts.choose(material.place.level, material.sentences)
-    return Node(material.place, material.start, material.end, material.last_said, RULES, sentences)
+    if len(material.children) == 1:
+        return material.node(material.children[0].origin, material.sentences)
+    return material.node(RULES, extracts.choose(material.place.level, material.sentences))
 
 
 def gather(sql: Sql, owner: Owner, place: Place) -> Material | None:
     """None if nothing is left under the place."""
     start, end = place.window(owner.zone)
     if place.level != "session":
-        children = nodes.children(sql, owner.key, place)
+        if not (children := nodes.children(sql, owner.key, place)):
+            return None
         offered = sorted((sentence for child in children for sentence in child.sentences), key=lambda s: s.at)
-        return Material(place, start, end, max(child.last_said for child in children), offered) if children else None
+        digest = fingerprint(repr([(child.digest, [s.text for s in child.sentences]) for child in children]))
+        return Material(place, start, end, max(c.last_said for c in children), digest, offered, children=children)
     said = dict(messages.scan(sql, owner.key, Scope(session=place.session, since=start, until=end)))
     if not said:
         return None
     thought = thoughts.by_seq(sql, owner.key, list(said))
     offered = [sentence for seq, message in said.items() for sentence in extracts.candidates(message, thought.get(seq))]
     times = [to_micros(message.at) for message in said.values()]
-    return Material(place, times[0], times[-1] + 1, times[-1], offered)
+    digest = fingerprint(repr([message.id for message in said.values()]))
+    return Material(place, times[0], times[-1] + 1, times[-1], digest, offered, list(said.values()))
 
 
 class Summarising:
-    def __init__(self, database: Database, summarise: Summariser = extractive) -> None:
+    def __init__(self, database: Database, summarise: Summariser = extractive, *, with_model: bool) -> None:
         self._database = database
         self._summarise = summarise
+        self._with_model = with_model
 
     def run(self, job: Job) -> None:
         place = Place.parse(job.key)
-        while True:
-            with self._database.read() as sql:
-                if not (before := users.get(sql, job.user_key)):
-                    return
-                material = gather(sql, before, place)
-            node = self._summarise(material) if material else None
-            with self._database.write(durable=False) as sql:
-                owner = users.touch(sql, job.user_key)
-                if owner and owner.epoch == before.epoch:  # Otherwise something was erased, and the node may quote it.
-                    _store(sql, owner, place, node)
-                    if parent := place.parent:
-                        # Behind the other children's jobs, so that one rebuild serves them all.
-                        work = [(schedule.SUMMARISE, parent.id, parent.window(owner.zone)[1])]
-                        jobs.enqueue(sql, owner.key, work, now_micros() + 60 * SECOND)
-                    return
+
+        def store(sql: Sql, owner: Owner, node: Node | None) -> None:
+            stored = nodes.at(sql, owner.key, [place]).get(place)
+            if not (node and stored and stored.origin != RULES and stored.digest == node.digest):
+                _store(sql, owner, place, node)
+            schedule.queue_parent(sql, owner, place)
+            if self._with_model:
+                schedule.queue_writing(sql, owner.key, [place])
+
+        derive(
+            self._database,
+            job.user_key,
+            lambda sql, owner: gather(sql, owner, place),
+            lambda _, material: self._summarise(material) if material else None,
+            store,
+        )
 
 
-def rebuild_over(sql: Sql, owner: Owner, changed: Iterable[Message]) -> None:
-    """Remake, at once and by rules, the closed nodes that contain these messages."""
-    places = {above for message in changed for above in Place.of(message, owner.zone).lineage()}
-    for place in sorted(nodes.at(sql, owner.key, list(places)), key=lambda place: LEVELS.index(place.level)):
+def above(said: Iterable[Message], owner: Owner) -> set[Place]:
+    return {place for message in said for place in Place.of(message, owner.zone).lineage()}
+
+
+def rebuild(sql: Sql, owner: Owner, places: Iterable[Place]) -> list[Place]:
+    """Remake, at once and by rules, those of the nodes that have closed. Returns them."""
+    closed = sorted(nodes.at(sql, owner.key, list(places)), key=lambda place: (LEVELS.index(place.level), place.id))
+    for place in closed:
         material = gather(sql, owner, place)
         _store(sql, owner, place, extractive(material) if material else None)
+    return closed
 
 
 def replant(sql: Sql, owner: Owner) -> None:
     """Drop the tree and queue it afresh, as after a change of time zone."""
     nodes.clear(sql, owner.key)
-    jobs.cancel(sql, owner.key, [schedule.SUMMARISE])
+    jobs.cancel(sql, owner.key, [schedule.SUMMARISE, schedule.WRITE, schedule.PORTRAY])
     said = (message for _, message in messages.scan(sql, owner.key, Scope()))
     jobs.enqueue(sql, owner.key, schedule.for_sessions(said, owner.zone), now_micros())
 

@@ -1,6 +1,6 @@
 """Thinks about each new message once: its facts, its mood and how much it matters."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Protocol
 
@@ -12,8 +12,9 @@ from latewood.consolidation.mood import MoodReader
 from latewood.errors import ModelError
 from latewood.knowledge.thoughts import RULES, Claim, Thought
 from latewood.language.pleasantries import is_small_talk
-from latewood.language.relations import relation
+from latewood.language.relations import Statement, relation
 from latewood.language.statements import read_statements
+from latewood.language.terms import terms
 from latewood.models.vectorizer import Vectorizer
 from latewood.records import Message
 from latewood.store import jobs, messages, thoughts, users, vectors
@@ -54,6 +55,25 @@ class RuleExtractor:
         stirred = 0.35 + 0.45 * abs(feeling.valence) if feeling else 0
         importance = max(plain, stirred, *(relation(statement.relation).importance for statement in statements))
         return Thought(RULES, round(importance, 2), feeling, tuple(map(Claim, statements)))
+
+
+def with_rules(message: Message, claims: Sequence[Claim]) -> tuple[Claim, ...]:
+    """A model's claims, and those of the rules that they do not cover. So a weak model cannot lose an allergy."""
+    written = [claim for claim in claims if not claim.by_rules]
+
+    def covers(claim: Statement, rule: Statement) -> bool:
+        kind = relation(rule.relation)
+        # A model's word for the relation will do, unless closing or advice depends on the right one.
+        is_exact = kind.single or kind.family or kind.section in ("health", "relationships")
+        is_alike = claim.relation == rule.relation or not is_exact
+        is_same = claim.value.casefold() == rule.value.casefold() or not set(terms(claim.value)).isdisjoint(
+            terms(rule.value)
+        )
+        return is_alike and is_same and claim.ends == rule.ends
+
+    ruled = read_statements(message.content, message.at.date()) if message.role == "user" else []
+    kept = [Claim(rule, by_rules=True) for rule in ruled if not any(covers(c.statement, rule) for c in written)]
+    return (*written, *kept)
 
 
 class Thinking:

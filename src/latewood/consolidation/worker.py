@@ -36,15 +36,18 @@ class Worker:
         self._handlers = handlers
         self._stopping = stopping
         self._woken = threading.Event()
-        self._thread: threading.Thread | None = None
+        self._threads: list[threading.Thread] = []
         self._running: set[Job] = set()
 
     def wanted(self, due: int, user_key: int | None = None, failed_before: int | None = None) -> Wanted:
         return Wanted(tuple(self._handlers), due, user_key, failed_before)
 
-    def start(self) -> None:
-        self._thread = threading.Thread(target=self._serve, name="latewood-jobs", daemon=True)
-        self._thread.start()
+    def start(self, threads: int) -> None:
+        for number in range(threads):
+            self._threads.append(
+                threading.Thread(target=self._serve, args=(not number,), name="latewood-jobs", daemon=True)
+            )
+            self._threads[-1].start()
 
     def wake(self) -> None:
         self._woken.set()
@@ -53,8 +56,10 @@ class Worker:
         """Give the job in hand a moment to end. Whatever is left stays queued, free for the next worker."""
         self._stopping.set()
         self._woken.set()
-        if self._thread and self._thread is not threading.current_thread():
-            self._thread.join(timeout=2)
+        deadline = time.monotonic() + 2
+        for thread in self._threads:
+            if thread is not threading.current_thread():
+                thread.join(max(0, deadline - time.monotonic()))
         for job in list(self._running):
             self._hold(job, 0)
 
@@ -78,7 +83,10 @@ class Worker:
             progress(done, done)
         return Consolidation(done, sum(failures.values()), tuple(failures))
 
-    def _serve(self) -> None:
+    def _serve(self, is_first: bool) -> None:
+        if is_first:
+            with suppress(StoreError), self._database.write(durable=False) as sql:
+                jobs.end_back_off(sql)
         while not self._stopping.is_set():
             self._woken.clear()
             try:

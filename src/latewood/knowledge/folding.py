@@ -23,6 +23,7 @@ class Entry:
     sources: tuple[str, ...]  # its own message comes last
     origin: str
     importance: float
+    saw: tuple[str, ...] = ()
 
     @property
     def began(self) -> datetime:

@@ -1,7 +1,7 @@
 """A profile, composed from a person's facts whenever it is read. So it is current, and readable as of any day."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from statistics import median
@@ -56,13 +56,13 @@ class Profiler(Protocol):
     def __call__(self, sitter: Sitter) -> list[ProfileLine]: ...
 
 
-def lines_from_facts(sitter: Sitter) -> list[ProfileLine]:
+def lines_from_facts(sitter: Sitter, skip: Container[str] = ()) -> list[ProfileLine]:
     ledger, now = sitter.ledger, to_micros(sitter.now)
     facts = ledger.about(sitter.subject, sitter.until)
     if sitter.subject != SPEAKER:
         known = ledger.about(SPEAKER, sitter.until, [n for n, r in RELATIONS.items() if r.section == "relationships"])
         facts = [fact for fact in known if fact.wording.value.casefold() == sitter.subject] + facts
-    facts = [fact for fact in facts if sitter.shows(fact.sources)]
+    facts = [fact for fact in facts if sitter.shows(fact.sources) and fact.id not in skip]
     groups: dict[str, list[Held]] = defaultdict(list)
     for fact in facts:
         if not fact.closed_by and not is_past_plan(fact, sitter.now):

@@ -80,6 +80,7 @@ class Sentence:
     weight: float
     role: str | None = None
     name: str | None = None
+    saw: tuple[str, ...] = ()  # other messages that a model may have taken its words from
 
     def label(self, owner_name: str | None) -> str:
         return speaker(self.role, self.name, owner_name) if self.role else "Summary"
@@ -93,6 +94,7 @@ class Node:
     last_said: int
     origin: str
     sentences: tuple[Sentence, ...]
+    digest: str  # of what it was made from
 
     @property
     def sources(self) -> tuple[str, ...]:
@@ -119,12 +121,19 @@ class Node:
 
 
 def encode_sentences(sentences: Sequence[Sentence]) -> str:
-    fields = [{key: value for key, value in asdict(s).items() if value is not None} for s in sentences]
+    fields = [{key: value for key, value in asdict(s).items() if value not in (None, ())} for s in sentences]
     return json.dumps(fields, ensure_ascii=False, separators=(",", ":"), default=datetime.isoformat)
 
 
 def decode_sentences(text: str) -> tuple[Sentence, ...]:
     return tuple(
-        Sentence(**fields | {"at": datetime.fromisoformat(fields["at"]), "sources": tuple(fields["sources"])})
+        Sentence(
+            **fields
+            | {
+                "at": datetime.fromisoformat(fields["at"]),
+                "sources": tuple(fields["sources"]),
+                "saw": tuple(fields.get("saw", ())),
+            }
+        )
         for fields in json.loads(text)
     )

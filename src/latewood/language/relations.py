@@ -27,8 +27,8 @@ class Relation:
     family: str | None = None  # relations of one family contradict each other about the same value
 
 
-_KIN = """mother father sister brother son daughter child grandmother grandfather grandchild aunt uncle cousin niece nephew
-    friend colleague roommate neighbour""".split()
+_KIN = """mother father sister brother son daughter child grandmother grandfather grandchild aunt uncle cousin
+    niece nephew friend colleague roommate neighbour""".split()
 
 RELATIONS = {
     "name": Relation("identity", 0.9, single=True),
@@ -66,6 +66,8 @@ RELATIONS = {
     "style": Relation("way of talking", 0.85),  # how they want the assistant to answer
 }
 _OTHER = Relation("other", 0.6)
+# Those that a model may choose from.
+NAMEABLE = (*(name for name in RELATIONS if name != "favourite"), "other")
 
 
 def relation(name: str) -> Relation:

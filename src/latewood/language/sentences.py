@@ -67,3 +67,13 @@ def _pieces(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
                 size = estimate_tokens(text[start:end])
         yield start, size
         start = end
+
+
+def clipped(text: str, tokens: int) -> str:
+    """The start of the text, in about so many tokens."""
+    start = text[: 8 * tokens]
+    size = estimate_tokens(start)
+    if size <= tokens and start == text:
+        return text
+    start = start[: len(start) * tokens // max(size, tokens)]
+    return (start.rpartition(" ")[0] if " " in start[-20:] else start) + "…"

@@ -8,11 +8,12 @@ from latewood.knowledge import moods, profiles
 from latewood.knowledge.folding import Held
 from latewood.knowledge.ledger import Ledger, held_at
 from latewood.knowledge.profiles import Profiler, Sitter
+from latewood.knowledge.thoughts import RULES
 from latewood.knowledge.tree import midnight
 from latewood.language.relations import SPEAKER
 from latewood.language.terms import terms
 from latewood.records import Fact, Level, Mood, Pattern, Profile, ProfileLine, Summary
-from latewood.store import messages, nodes, thoughts
+from latewood.store import messages, nodes, portraits, thoughts
 from latewood.store.database import Sql
 from latewood.store.messages import Scope
 from latewood.store.users import Owner
@@ -73,25 +74,32 @@ def portrait(
     owner: Owner,
     sitter: Sitter,
     mood: Sequence[Mood] | None = None,
-    profiler: Profiler = profiles.lines_from_facts,
 ) -> list[ProfileLine]:
     """The lines of a profile. The user's own also has their way of talking and a digest of the history."""
+    profiler: Profiler = portraits.latest(sql, owner.key, sitter.subject, sitter.until) or profiles.lines_from_facts
     lines = profiler(sitter)
     recent = _recent_words(sql, owner, sitter) if sitter.subject == SPEAKER else []
     chinese = profiles.is_chinese([text for _, _, text in recent] or [line.text for line in lines])
     mood = _mood(sql, owner, sitter) if mood is None else mood
     lines += [profiles.pattern_line(p, _last_day(p, mood, owner), chinese=chinese) for p in moods.weekly(mood)]
     if sitter.subject == SPEAKER:
-        lines += profiles.manner_lines(recent, chinese=chinese) + _digest(sql, owner, sitter, chinese=chinese)
+        written = {line.section for line in lines if line.origin != RULES}
+        observed = profiles.manner_lines(recent, chinese=chinese) + _digest(sql, owner, sitter, chinese=chinese)
+        lines += [line for line in observed if line.section not in written]
     return profiles.in_order(lines)
 
 
 def follow_ups(sql: Sql, owner: Owner, sitter: Sitter) -> list[Held]:
     """Plans whose date has lately passed, and which the user has not spoken of since it came."""
-    due = []
+    due, asked = [], thoughts.followed_up(sql, owner.key)
     for plan in sitter.ledger.about(sitter.subject, sitter.until, ["plan"]):
         days = plan.wording.days
-        if days and not plan.closed_by and days[1] <= sitter.now.date() < days[1] + _FOLLOW_UP_FOR:
+        if (
+            days
+            and not plan.closed_by
+            and plan.id not in asked
+            and days[1] <= sitter.now.date() < days[1] + _FOLLOW_UP_FOR
+        ):
             topic = set(terms(plan.wording.value))
             since = max(midnight(days[0], owner.zone), to_micros(plan.said_at) + 1)
             later = (m for _, m in messages.scan(sql, owner.key, Scope(since=since, until=sitter.until)))
@@ -122,7 +130,7 @@ def _last_day(pattern: Pattern, mood: Sequence[Mood], owner: Owner) -> datetime:
 
 
 def _recent_words(sql: Sql, owner: Owner, sitter: Sitter) -> list[tuple[str, datetime, str]]:
-    latest = messages.latest(sql, owner.key, Scope(until=sitter.until), 40).values()
+    latest = messages.before(sql, owner.key, Scope(), (sitter.until, 0), 40).values()
     return [(m.id, m.at, m.content) for m in latest if m.role == "user" and m.name in (None, owner.name)]
 
 

@@ -35,11 +35,11 @@ class Recaller:
         self._database = database
         self._planner = planner
         self._gate = gate
-        self.searcher = searcher
+        self._searcher = searcher
 
     def recall(self, request: Request) -> Recollection:
-        intent = self._planner(request.chat)
-        if intent.kind == "none" or not (search := self.searcher.search(request)):
+        intent = self._planner(request)
+        if intent.kind == "none" or not (search := self._searcher.search(request)):
             return Recollection("", "", 0, (), Plan(intent.kind))
         ranker = default_ranker()
         matrix = as_matrix(search.signals, ranker.names, len(search.pool.rows))
@@ -47,7 +47,7 @@ class Recaller:
         if context is None:
             return self.recall(request)
         if self._gate and context.lines:
-            context.lines = list(self._gate(request.chat, context.lines))
+            context.lines = list(self._gate(request, context.lines))
         text, tokens = context.written()
         explained = iter(ranker.explain(matrix, [line.slot for line in context.lines if line.slot is not None]))
         items = sorted((_item(line, explained) for line in context.lines), key=lambda item: -item.score)

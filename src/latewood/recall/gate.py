@@ -5,6 +5,7 @@ from typing import Protocol
 
 from latewood.recall.fact_lines import FactLines
 from latewood.recall.packing import Line
+from latewood.recall.request import Request
 from latewood.recall.search import Search
 from latewood.store import messages
 from latewood.store.database import Sql
@@ -12,7 +13,7 @@ from latewood.times import NEVER
 
 
 class Gate(Protocol):
-    def __call__(self, chat: Sequence[str], lines: Sequence[Line]) -> Sequence[Line]:
+    def __call__(self, request: Request, lines: Sequence[Line], /) -> Sequence[Line]:
         """Those of the packed lines that bear on the question."""
 
 

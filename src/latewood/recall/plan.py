@@ -7,6 +7,7 @@ from typing import Protocol
 from latewood.language.pleasantries import is_small_talk
 from latewood.language.questions import asks_portrait, cues, is_overview
 from latewood.language.statements import asked_kin, asked_relations, constraints_for
+from latewood.recall.request import Request
 from latewood.records import PlanKind
 
 
@@ -21,11 +22,11 @@ class Intent:
 
 
 class Planner(Protocol):
-    def __call__(self, chat: Sequence[str]) -> Intent: ...
+    def __call__(self, request: Request, /) -> Intent: ...
 
 
-def plan_by_rules(chat: Sequence[str]) -> Intent:
-    text = chat[-1][-2000:]
+def plan_by_rules(request: Request) -> Intent:
+    text = request.chat[-1][-2000:]
     if not text.strip() or is_small_talk(text):
         return Intent("none")
     asks, constraints = cues(text), constraints_for(text)

@@ -18,12 +18,13 @@ _IS_JOB = "user_key = ? AND kind = ? AND key = ? AND version = ?"
 
 @dataclass(frozen=True, slots=True)
 class Job:
+    lease: int
     user_key: int
     kind: str
     key: str
     version: int
     attempts: int
-    lease: int
+    outages: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,19 +48,20 @@ class Wanted:
         return f"{condition} AND retry_at < ? AND failed_at < ?", [*values, NEVER, self.failed_before]
 
 
-def enqueue(sql: Sql, user_key: int, work: Iterable[tuple[str, str, int]], now: int) -> None:
+def enqueue(sql: Sql, user_key: int, work: Iterable[tuple[str, str, int]], now: int, *, rest_until: int = 0) -> None:
     """Queue each (kind, key, due), in that order.
 
     Each takes its turn a second after the one before, so a large import does not hold up another user's chat.
+    Background workers leave them alone until `rest_until`; a caller who waits does not.
     """
     sql.executemany(
-        "INSERT INTO jobs (user_key, kind, key, version, due, turn) VALUES (?, ?, ?, ?, ?, ?) "
+        "INSERT INTO jobs (user_key, kind, key, version, due, turn, retry_at) VALUES (?, ?, ?, ?, ?, ?, ?) "
         "ON CONFLICT (user_key, kind, key) DO UPDATE SET version = excluded.version, "
         "due = CASE WHEN jobs.due > excluded.due THEN jobs.due ELSE excluded.due END, "
         "turn = CASE WHEN jobs.due < excluded.due THEN excluded.turn ELSE jobs.turn END, "
-        "retry_at = CASE WHEN jobs.retry_at = ? THEN 0 ELSE jobs.retry_at END",
+        "retry_at = CASE WHEN jobs.retry_at = ? OR jobs.error IS NULL THEN excluded.retry_at ELSE jobs.retry_at END",
         [
-            (user_key, kind, key, random_key(), due, max(now, due) + place * SECOND, NEVER)
+            (user_key, kind, key, random_key(), due, max(now, due) + place * SECOND, rest_until, NEVER)
             for place, (kind, key, due) in enumerate(work)
         ],
     )
@@ -77,13 +79,13 @@ def any_ready(sql: Sql, wanted: Wanted, now: int) -> bool:
 def claim(sql: Sql, wanted: Wanted, now: int) -> Job | None:
     condition, values = wanted.ready(now)
     row = sql.execute(
-        f"SELECT user_key, kind, key, version, attempts FROM jobs WHERE {condition} "
+        f"SELECT user_key, kind, key, version, attempts, outages FROM jobs WHERE {condition} "
         "AND (SELECT leased_until FROM users WHERE users.key = user_key) < ? ORDER BY turn LIMIT 1",
         [*values, now],
     ).fetchone()
     if not row:
         return None
-    job = Job(*row[:5], lease=random_key())  # type: ignore[misc]
+    job = Job(random_key(), *row)
     taken = sql.execute(
         "UPDATE users SET lease = ?, leased_until = ? WHERE key = ? AND leased_until < ?",
         (job.lease, now + LEASE, job.user_key, now),
@@ -103,7 +105,9 @@ def finish(sql: Sql, job: Job) -> None:
     """Remove the job. If it was queued again while it ran, it stays, with a clean record."""
     name = (job.user_key, job.kind, job.key)
     if not sql.execute(f"DELETE FROM jobs WHERE {_IS_JOB}", (*name, job.version)).rowcount:
-        sql.execute("UPDATE jobs SET attempts = 0, error = NULL WHERE user_key = ? AND kind = ? AND key = ?", name)
+        sql.execute(
+            "UPDATE jobs SET attempts = 0, outages = 0, error = NULL WHERE user_key = ? AND kind = ? AND key = ?", name
+        )
 
 
 def fail(sql: Sql, job: Job, error: str, now: int) -> None:
@@ -116,24 +120,38 @@ def fail(sql: Sql, job: Job, error: str, now: int) -> None:
 
 
 def postpone(sql: Sql, job: Job, error: str, now: int) -> None:
-    """Back off all of the user's jobs of this kind, for as long as it takes: the fault is not theirs."""
+    """Back off all of the user's jobs of this kind, for as long as it takes: the fault is not theirs.
+
+    In case it is this job's after all, it lets the others go first from then on.
+    """
+    if job.outages:
+        sql.execute(
+            f"UPDATE jobs SET turn = 1 + (SELECT max(turn) FROM jobs WHERE user_key = ? AND kind = ?) WHERE {_IS_JOB}",
+            (job.user_key, job.kind, job.user_key, job.kind, job.key, job.version),
+        )
     sql.execute(
-        "UPDATE jobs SET attempts = attempts + 1, error = ?, failed_at = ?, retry_at = ? "
+        "UPDATE jobs SET outages = outages + 1, error = ?, failed_at = ?, retry_at = ? "
         "WHERE user_key = ? AND kind = ? AND retry_at < ?",
         (error, now, now + _back_off(job), job.user_key, job.kind, NEVER),
     )
 
 
 def _back_off(job: Job) -> int:
-    return min(_LONGEST_WAIT, SECOND << min(20, 2 * job.attempts))
+    return min(_LONGEST_WAIT, SECOND << min(20, 2 * (job.attempts + job.outages)))
 
 
 def retry(sql: Sql, wanted: Wanted) -> None:
     condition, values = wanted.scope()
     sql.execute(
-        f"UPDATE jobs SET attempts = 0, retry_at = 0, error = NULL WHERE {condition} AND error IS NOT NULL",
+        f"UPDATE jobs SET attempts = 0, outages = 0, retry_at = 0, error = NULL "
+        f"WHERE {condition} AND error IS NOT NULL",
         values,
     )
+
+
+def end_back_off(sql: Sql) -> None:
+    """What made jobs fail may well have been mended before a restart."""
+    sql.execute("UPDATE jobs SET retry_at = 0 WHERE error IS NOT NULL AND retry_at < ?", (NEVER,))
 
 
 def tally(sql: Sql, wanted: Wanted) -> tuple[int, dict[str, int]]:

@@ -119,11 +119,14 @@ def scan(sql: Sql, user_key: int, scope: Scope) -> Iterator[tuple[int, Message]]
             return
 
 
-def latest(sql: Sql, user_key: int, scope: Scope, most: int) -> dict[int, Message]:
-    """The last messages of a span and perhaps of a session, in time order."""
+def before(sql: Sql, user_key: int, scope: Scope, position: Position, most: int) -> dict[int, Message]:
+    """The last messages before a position, in time order. Of the scope, the session and `since` count."""
     session = [] if scope.session is None else [scope.session]
-    condition = "at >= ? AND at < ?" + " AND session = ?" * len(session) + " ORDER BY at DESC, seq DESC LIMIT ?"
-    return dict(reversed(_select(sql, user_key, condition, [scope.since, scope.until, *session, most]).items()))
+    condition = "at >= ? AND (at, seq) < (?, ?)" + " AND session = ?" * len(session)
+    found = _select(
+        sql, user_key, f"{condition} ORDER BY at DESC, seq DESC LIMIT ?", [scope.since, *position, *session, most]
+    )
+    return dict(reversed(found.items()))
 
 
 def session_near(sql: Sql, user_key: int, prefix: str, at: int, within: int) -> str | None:

@@ -7,14 +7,23 @@ from latewood.knowledge.tree import Node, Place, decode_sentences, encode_senten
 from latewood.records import Level
 from latewood.store.database import Sql, batches, marks
 
-_COLUMNS = "id, start_at, end_at, last_said, origin, sentences"
+_COLUMNS = "id, start_at, end_at, last_said, origin, sentences, digest"
 
 
 def put(sql: Sql, user_key: int, node: Node) -> None:
     delete(sql, user_key, node.place)
     sql.execute(
-        f"INSERT INTO nodes (user_key, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (user_key, node.place.id, node.start, node.end, node.last_said, node.origin, encode_sentences(node.sentences)),
+        f"INSERT INTO nodes (user_key, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            user_key,
+            node.place.id,
+            node.start,
+            node.end,
+            node.last_said,
+            node.origin,
+            encode_sentences(node.sentences),
+            node.digest,
+        ),
     )
 
 
@@ -41,10 +50,11 @@ def children(sql: Sql, user_key: int, place: Place) -> list[Node]:
     return starting(sql, user_key, place.child_level, place.first, place.after)
 
 
-def count(sql: Sql, user_key: int) -> int:
-    return int(sql.execute("SELECT count(*) FROM nodes WHERE user_key = ?", (user_key,)).fetchone()[0])
+def before(sql: Sql, user_key: int, place: Place, most: int) -> list[Node]:
+    """The last few nodes of the same level."""
+    return _select(sql, user_key, "id >= ? AND id < ? ORDER BY id DESC LIMIT ?", [place.level, place.id, most])[::-1]
 
 
 def _select(sql: Sql, user_key: int, condition: str, values: Sequence[object]) -> list[Node]:
     rows = sql.execute(f"SELECT {_COLUMNS} FROM nodes WHERE user_key = ? AND {condition}", (user_key, *values))
-    return [Node(Place.parse(r[0]), r[1], r[2], r[3], r[4], decode_sentences(r[5])) for r in rows.fetchall()]
+    return [Node(Place.parse(r[0]), r[1], r[2], r[3], r[4], decode_sentences(r[5]), r[6]) for r in rows.fetchall()]

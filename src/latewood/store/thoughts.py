@@ -7,7 +7,7 @@ from typing import Any
 from latewood.knowledge.folding import Entry
 from latewood.knowledge.ledger import Ledger, spoken_by
 from latewood.knowledge.retention import Recalls
-from latewood.knowledge.thoughts import Thought, decode_claims, encode_claims
+from latewood.knowledge.thoughts import RULES, Thought, decode_claims, encode_claims
 from latewood.language.feelings import Feeling
 from latewood.language.relations import relation
 from latewood.store.database import Sql, batches, marks
@@ -52,6 +52,12 @@ def by_seq(sql: Sql, user_key: int, seqs: Sequence[int]) -> dict[int, Thought]:
     }
 
 
+def written_seqs(sql: Sql, user_key: int) -> list[int]:
+    """The messages that have claims and were read by a model."""
+    query = "SELECT seq FROM thoughts WHERE user_key = ? AND claims IS NOT NULL AND origin <> ?"
+    return [seq for (seq,) in sql.execute(query, (user_key, RULES)).fetchall()]
+
+
 def ratings(sql: Sql, user_key: int, after: tuple[int, int], limit: int) -> list[Any]:
     """(revision, seq, importance) in the order of writing."""
     return sql.execute(
@@ -88,7 +94,15 @@ def ledger(sql: Sql, owner: Owner, loaded: Ledger | None = None) -> Ledger:
         entries = []
         for claim in decode_claims(claims):
             importance = max(rated, relation(claim.statement.relation).importance) if given is None else given
-            entry = Entry(claim.statement, seq, from_micros(at, offset), (*claim.also, id_), origin, importance)
+            entry = Entry(
+                claim.statement,
+                seq,
+                from_micros(at, offset),
+                (*claim.also, id_),
+                RULES if claim.by_rules else origin,
+                importance,
+                claim.saw,
+            )
             entries.append(spoken_by(entry, name))
         loaded.put(seq, entries)
     rows = sql.execute("SELECT seq, times, last_at FROM recalls WHERE user_key = ? AND revision > ?", since)
@@ -105,3 +119,13 @@ def reinforce(sql: Sql, owner: Owner, ids: Iterable[str], at: int) -> None:
         "last_at = CASE WHEN recalls.last_at > excluded.last_at THEN recalls.last_at ELSE excluded.last_at END",
         [(owner.revision, at, owner.key, id_) for id_ in ids],
     )
+
+
+def followed_up(sql: Sql, user_key: int) -> set[str]:
+    return {fact for (fact,) in sql.execute("SELECT fact FROM follow_ups WHERE user_key = ?", (user_key,)).fetchall()}
+
+
+def mark_followed_up(sql: Sql, user_key: int, plans: Iterable[tuple[int, str]]) -> None:
+    """Each plan is its first message's seq and its id."""
+    query = "INSERT INTO follow_ups (user_key, seq, fact) VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
+    sql.executemany(query, [(user_key, *plan) for plan in plans])

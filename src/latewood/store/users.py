@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import tzinfo
 
+from latewood.records import Usage
 from latewood.store.database import Sql, random_key
 from latewood.times import read_zone
 
@@ -62,6 +63,20 @@ def save(sql: Sql, owner: Owner) -> None:
         "UPDATE users SET name = ?, timezone = ?, embedder = ?, last_seq = ?, epoch = ? WHERE key = ?",
         (owner.name, owner.timezone, owner.embedder, owner.last_seq, owner.epoch, owner.key),
     )
+
+
+def spend(sql: Sql, user: str, calls: int = 0, prompt: int = 0, completion: int = 0, dropped: int = 0) -> None:
+    sql.execute(
+        "UPDATE users SET calls = calls + ?, prompt_tokens = prompt_tokens + ?, "
+        "completion_tokens = completion_tokens + ?, dropped = dropped + ? WHERE id = ?",
+        (calls, prompt, completion, dropped, user),
+    )
+
+
+def usage(sql: Sql, user: str | None) -> Usage:
+    query = "SELECT sum(calls), sum(prompt_tokens), sum(completion_tokens), sum(dropped) FROM users"
+    rows = sql.execute(query) if user is None else sql.execute(f"{query} WHERE id = ?", (user,))
+    return Usage(*(int(total or 0) for total in rows.fetchone()))
 
 
 def delete(sql: Sql, key: int) -> None:

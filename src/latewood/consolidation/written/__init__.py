@@ -1,0 +1,1 @@
+"""What an LLM writes in place of the rules: facts, summaries and profiles, each checked against its sources."""

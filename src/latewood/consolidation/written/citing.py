@@ -1,0 +1,78 @@
+"""Numbered lines for a model to cite, and the check of what it writes against them."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from latewood.consolidation.schedule import SHOWN_TOKENS
+from latewood.knowledge.tree import Sentence
+from latewood.language.block import one_line
+from latewood.language.dates import annotate_dates
+from latewood.language.labels import speaker
+from latewood.language.sentences import clipped
+from latewood.language.support import Source, is_supported
+from latewood.language.terms import terms
+from latewood.records import Message
+
+LONGEST_SENTENCE = 400  # characters
+
+
+@dataclass(frozen=True, slots=True)
+class Shown:
+    """One line of a prompt, and the messages behind it."""
+
+    label: str
+    text: str
+    at: datetime
+    sources: tuple[str, ...]
+    saw: tuple[str, ...] = ()
+
+    @staticmethod
+    def message(message: Message, owner_name: str | None, tokens: int | None = None) -> "Shown":
+        text = clipped(message.content, min(tokens or 10_000, SHOWN_TOKENS[message.role]))
+        label = speaker(message.role, message.name, owner_name)
+        return Shown(label, one_line(annotate_dates(text, message.at.date())), message.at, (message.id,))
+
+    @staticmethod
+    def sentence(sentence: Sentence, owner_name: str | None) -> "Shown":
+        label = sentence.label(owner_name) if sentence.role else ""
+        return Shown(label, sentence.text, sentence.at, sentence.sources, sentence.saw)
+
+    @property
+    def line(self) -> str:
+        return f"{self.label}: {self.text}" if self.label else self.text
+
+
+def numbered(lines: Sequence[Shown], first: int = 1) -> str:
+    """The lines under their days."""
+    written, day = [], None
+    for number, line in enumerate(lines, first):
+        if line.at.date() != day:
+            day = line.at.date()
+            written.append(day.isoformat())
+        written.append(f"[{number}] {line.line}")
+    return "\n".join(written)
+
+
+def cited(lines: Sequence[Shown], numbers: Iterable[int]) -> list[Shown]:
+    return [lines[number - 1] for number in sorted(set(numbers)) if 1 <= number <= len(lines)]
+
+
+def holds_up(text: str, lines: Sequence[Shown], people: Collection[str], value: str = "") -> bool:
+    sources = [Source(line.text, line.label, line.at.date()) for line in lines]
+    return bool(lines) and 0 < len(text) <= LONGEST_SENTENCE and is_supported(text, sources, people=people, value=value)
+
+
+def sources_of(lines: Iterable[Shown]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(source for line in lines for source in line.sources))
+
+
+def borrowed(text: str, own: Sequence[Shown], prompt: Sequence[Shown]) -> tuple[str, ...]:
+    """The messages besides its sources that `text` may have its words from. Erasing one of them erases it too."""
+    saw = {source for line in own for source in line.saw}
+    foreign = set(terms(text)).difference(*(terms(line.line) for line in own))
+    for line in prompt:
+        if foreign and (shared := foreign.intersection(terms(line.line))):
+            foreign -= shared
+            saw.update(line.sources, line.saw)
+    return tuple(sorted(saw.difference(sources_of(own))))

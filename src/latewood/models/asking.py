@@ -1,0 +1,136 @@
+"""The LLM as the engine uses it: bounded, retried, validated and counted."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, TypeVar
+
+from latewood.errors import LatewoodError, ModelError
+from latewood.language.tokens import estimate_tokens
+from latewood.models.llm import Adapted, Busy, Chat, Completion, LanguageModel, Unusable
+from latewood.models.prompting import Prompts, fingerprint
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+log = logging.getLogger("latewood")
+
+T = TypeVar("T")
+Reply = TypeVar("Reply", bound="BaseModel")
+
+_ATTEMPTS = 3
+_ADAPTATIONS = 6
+
+
+class Asker:
+    def __init__(
+        self,
+        llm: LanguageModel,
+        prompts: Prompts,
+        concurrency: int,
+        spend: Callable[[str, Completion], None],
+        stopping: threading.Event,
+    ) -> None:
+        self.llm = llm
+        self.prompts = prompts
+        self.paused: str | None = None
+        self._slots = threading.BoundedSemaphore(concurrency)
+        self._spend = spend
+        self._stopping = stopping
+        self._not_before = 0.0
+
+    def origin(self, system: str) -> str:
+        """What a record keeps of its making: the model, and a hash of the prompt."""
+        return f"{self.llm.name}#{fingerprint(system)}"
+
+    def ask(
+        self,
+        user: str,
+        system: str,
+        text: str,
+        shape: type[Reply],
+        *,
+        max_tokens: int = 1024,
+        patience: float = 60,
+        before: Callable[[], None] = lambda: None,
+    ) -> Reply:
+        """`before` runs ahead of every attempt, and may raise to keep the prompt from being sent."""
+        from pydantic import ValidationError
+
+        from latewood.models.replies import flat_schema, read_json
+
+        if self.paused:
+            raise Unusable(self.paused)
+        chat = [{"role": "system", "content": system}, {"role": "user", "content": text}]
+
+        def attempt() -> Completion:
+            with self._slots:
+                before()
+                return self._complete(chat, schema=flat_schema(shape), max_tokens=max_tokens)
+
+        try:
+            completion = self._retried(attempt, patience)
+        except Unusable as error:
+            self.paused = f"Work with the LLM is paused. {error} Then run `latewood consolidate --retry`."
+            log.warning(self.paused)
+            raise Unusable(self.paused) from error
+        try:
+            return shape.model_validate(read_json(self._accept(user, completion)))
+        except ValidationError as error:
+            place = ".".join(str(part) for part in error.errors()[0]["loc"] if not isinstance(part, int))
+            raise ModelError(f"The LLM's reply has the wrong shape at '{place}'. Try a more capable model.") from None
+
+    def chat(self, user: str, chat: Chat, *, stream: bool) -> Iterator[str]:
+        """A free reply, in pieces if asked and if the model can. It raises unless the reply ends whole."""
+        streaming = getattr(self.llm, "stream", None) if stream else None
+        if not streaming:
+            yield self._accept(user, self._retried(lambda: self._complete(chat, max_tokens=2048), 10))
+            return
+
+        def start() -> tuple[str | Completion, Iterator[str | Completion]]:
+            pieces = streaming(chat, max_tokens=2048)
+            return next(pieces), pieces
+
+        piece, pieces = self._retried(start, 10)
+        while isinstance(piece, str):
+            yield piece
+            piece = next(pieces)
+        self._accept(user, piece)
+
+    def _complete(self, chat: Chat, **options: object) -> Completion:
+        try:
+            reply: Completion | str = self.llm.complete(chat, **options)  # type: ignore[arg-type]
+        except LatewoodError:
+            raise
+        except Exception as error:  # A caller's own model may raise anything, and may quote the prompt in doing so.
+            raise ModelError(f"The LLM {self.llm.name} raised {type(error).__name__}.") from error
+        if isinstance(reply, str):
+            return Completion(reply, sum(estimate_tokens(turn["content"]) for turn in chat), estimate_tokens(reply))
+        return reply
+
+    def _accept(self, user: str, completion: Completion) -> str:
+        self._spend(user, completion)
+        if completion.problem:
+            raise ModelError(completion.problem)
+        return completion.text
+
+    def _retried(self, attempt: Callable[[], T], patience: float) -> T:
+        """Waits for a busy server for up to `patience` seconds at a time. Its Retry-After holds for every thread."""
+        failures = adaptations = 0
+        while True:
+            wait = self._not_before - time.monotonic()
+            if wait > patience or self._stopping.wait(max(0, wait)):
+                raise Busy("The LLM's server has asked for a pause. Work goes on after it.", retry_after=wait)
+            try:
+                return attempt()
+            except Adapted:
+                if (adaptations := adaptations + 1) > _ADAPTATIONS:
+                    raise
+            except Busy as busy:
+                if busy.retry_after:
+                    self._not_before = time.monotonic() + min(3600, busy.retry_after)
+                if (failures := failures + 1) == _ATTEMPTS or not patience:
+                    raise
+                if not busy.retry_after:
+                    self._stopping.wait(0.25 * failures)
