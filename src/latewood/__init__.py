@@ -26,6 +26,7 @@ from latewood.settings import Settings
 
 if TYPE_CHECKING:
     from latewood.async_memory import AsyncMemory
+    from latewood.companion import Companion
     from latewood.memory import Memory
     from latewood.models.llm import LLM
     from latewood.models.remote_embedder import RemoteEmbedder
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 __all__ = [
     "LLM",
     "AsyncMemory",
+    "Companion",
     "Consolidation",
     "Erasure",
     "Estimate",
@@ -61,6 +63,7 @@ __all__ = [
 # Loaded on first use, so that `latewood --help` needs no numpy.
 _LAZY = {
     "AsyncMemory": "async_memory",
+    "Companion": "companion",
     "Memory": "memory",
     "LLM": "models.llm",
     "RemoteEmbedder": "models.remote_embedder",

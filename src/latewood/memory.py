@@ -2,6 +2,7 @@
 
 import os
 import weakref
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Self
@@ -246,14 +247,21 @@ class Memory:
         session: str | None = None,
         since: When | None = None,
         until: When | None = None,
+        last: int | None = None,
     ) -> Iterator[Message]:
-        """The messages in time order, from `since` up to but not including `until`."""
-        first, last = read_optional_time(since, "since"), read_optional_time(until, "until")
+        """The messages in time order, from `since` up to but not including `until`, or only the `last` so many."""
+        start, end = read_optional_time(since, "since"), read_optional_time(until, "until")
+        most = None if last is None else min(read_count(last, "last"), NEVER)
         scope = Scope(read_ids(ids, "ids"), read_optional_id(session, "session"))
         if not (owner := self._owner(user)):
             return iter(())
-        scope = replace(scope, since=micros_in(first, owner.zone, -NEVER), until=micros_in(last, owner.zone, NEVER))
-        return self._pages(owner, scope)
+        scope = replace(scope, since=micros_in(start, owner.zone, -NEVER), until=micros_in(end, owner.zone, NEVER))
+        if most is None:
+            return self._pages(owner, scope)
+        if scope.ids is not None:
+            return iter(deque(self._pages(owner, scope), most))
+        with self._database.read() as sql:
+            return iter(messages.before(sql, owner.key, scope, (scope.until, 0), most).values())
 
     def forget(
         self,

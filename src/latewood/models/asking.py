@@ -3,7 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 from latewood.errors import LatewoodError, ModelError
@@ -81,30 +82,43 @@ class Asker:
             place = ".".join(str(part) for part in error.errors()[0]["loc"] if not isinstance(part, int))
             raise ModelError(f"The LLM's reply has the wrong shape at '{place}'. Try a more capable model.") from None
 
-    def chat(self, user: str, chat: Chat, *, stream: bool) -> Iterator[str]:
-        """A free reply, in pieces if asked and if the model can. It raises unless the reply ends whole."""
+    def chat(self, user: str, chat: Chat, *, stream: bool) -> Generator[str, None, str]:
+        """Yields a free reply, in pieces if asked and if the model can. Returns its final text, or raises."""
         streaming = getattr(self.llm, "stream", None) if stream else None
         if not streaming:
-            yield self._accept(user, self._retried(lambda: self._complete(chat, max_tokens=2048), 10))
-            return
+            text = self._accept(user, self._retried(lambda: self._complete(chat, max_tokens=2048), 10))
+            yield text
+            return text
 
-        def start() -> tuple[str | Completion, Iterator[str | Completion]]:
-            pieces = streaming(chat, max_tokens=2048)
-            return next(pieces), pieces
+        def start() -> tuple[str | Completion | None, Iterator[str | Completion]]:
+            pieces = iter(streaming(chat, max_tokens=2048))
+            return next(pieces, None), pieces
 
-        piece, pieces = self._retried(start, 10)
-        while isinstance(piece, str):
-            yield piece
-            piece = next(pieces)
-        self._accept(user, piece)
+        with self._own_errors():
+            piece, pieces = self._retried(start, 10)
+            try:
+                while isinstance(piece, str):
+                    yield piece
+                    piece = next(pieces, None)
+            finally:
+                if isinstance(pieces, Generator):
+                    pieces.close()
+        if piece is None:
+            raise ModelError(f"The stream of the LLM {self.llm.name} must end with a Completion.")
+        return self._accept(user, piece)
 
-    def _complete(self, chat: Chat, **options: object) -> Completion:
+    @contextmanager
+    def _own_errors(self) -> Iterator[None]:
         try:
-            reply: Completion | str = self.llm.complete(chat, **options)  # type: ignore[arg-type]
+            yield
         except LatewoodError:
             raise
         except Exception as error:  # A caller's own model may raise anything, and may quote the prompt in doing so.
             raise ModelError(f"The LLM {self.llm.name} raised {type(error).__name__}.") from error
+
+    def _complete(self, chat: Chat, **options: object) -> Completion:
+        with self._own_errors():
+            reply: Completion | str = self.llm.complete(chat, **options)  # type: ignore[arg-type]
         if isinstance(reply, str):
             return Completion(reply, sum(estimate_tokens(turn["content"]) for turn in chat), estimate_tokens(reply))
         return reply
