@@ -1,6 +1,7 @@
 """A store, and a way to run commands on it through `main`."""
 
 import io
+import os
 import sys
 from collections import namedtuple
 
@@ -18,6 +19,9 @@ def store(tmp_path):
 
 @pytest.fixture
 def run(store, monkeypatch, capsys):
+    for name in list(os.environ):
+        if name.startswith(("LATEWOOD_LLM", "LATEWOOD_EMBEDDER_", "LATEWOOD_PROMPTS", "LATEWOOD_INSTRUCTIONS")):
+            monkeypatch.delenv(name)
     monkeypatch.setenv("LATEWOOD_STORE", str(store))
     monkeypatch.setenv("LATEWOOD_EMBEDDER", "none")
     monkeypatch.delenv("LATEWOOD_USER", raising=False)

@@ -5,18 +5,20 @@ from collections.abc import Sequence
 
 import click
 
-from latewood.cli import demo, layers, messages, recall, upkeep, users
-from latewood.cli.options import Options, shared_options
+from latewood.cli import chat, demo, layers, messages, recall, upkeep, users
+from latewood.cli.options import Options, model_options
 from latewood.cli.terminal import complain, prepared_terminal
 from latewood.errors import LatewoodError
 
 
 @click.group(
-    commands=[command for module in (messages, recall, layers, users, upkeep, demo) for command in module.COMMANDS],
+    commands=[
+        command for module in (messages, recall, layers, users, upkeep, chat, demo) for command in module.COMMANDS
+    ],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@shared_options
+@model_options
 @click.version_option(package_name="latewood", message="latewood %(version)s")
 @click.pass_context
 def latewood(context: click.Context) -> None:
@@ -28,6 +30,7 @@ def latewood(context: click.Context) -> None:
       latewood add "I moved to Lisbon last week."
       latewood recall "Where do I live?"
       latewood facts
+      latewood chat --llm llama3.2 --llm-url http://localhost:11434/v1
     """
     if context.invoked_subcommand is None:
         click.echo(context.get_help())

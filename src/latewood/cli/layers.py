@@ -14,7 +14,7 @@ from rich.tree import Tree
 
 from latewood.cli.options import Options, with_options
 from latewood.cli.terminal import counted, plain, show_json, show_json_array
-from latewood.cli.upkeep import catch_up
+from latewood.cli.upkeep import caught_up
 from latewood.records import Fact, Level, Profile, Summary
 
 _LEVELS: tuple[Level, ...] = ("month", "week", "day", "session")
@@ -39,8 +39,7 @@ def facts(options: Options, **scope: Any) -> None:
       latewood facts --history --subject Priya
       latewood facts --true-at 2024-01-01
     """
-    with options.open() as memory:
-        catch_up(memory, options.user)
+    with caught_up(options) as memory:
         found = memory.facts(user=options.user, **scope)
     if options.json:
         show_json_array(found)
@@ -83,8 +82,7 @@ def profile(options: Options, **scope: Any) -> None:
       latewood profile
       latewood profile --subject Priya --at 2024-06-01
     """
-    with options.open() as memory:
-        catch_up(memory, options.user)
+    with caught_up(options) as memory:
         found = memory.profile(user=options.user, **scope)
     if options.json:
         show_json(found)
@@ -131,8 +129,7 @@ def timeline(options: Options, level: Level, **scope: Any) -> None:
       latewood timeline --level session --since 2024-03-01 --until 2024-04-01
     """
     depth = _LEVELS.index(level)
-    with options.open() as memory:
-        catch_up(memory, options.user)
+    with caught_up(options) as memory:
         nodes = [node for each in _LEVELS for node in memory.timeline(user=options.user, level=each, **scope)]
     # A finer node stands in for a parent that has not closed, or the latest days would be missing.
     ids = {node.id for node in nodes}

@@ -10,7 +10,7 @@ import click
 
 from latewood.cli.options import Options, pairs_option, with_options
 from latewood.cli.terminal import counted, interactive, read_stdin, say, show_json, show_json_array
-from latewood.cli.upkeep import catch_up
+from latewood.cli.upkeep import caught_up
 from latewood.errors import InputError
 from latewood.language.block import one_line
 from latewood.records import Erasure, Fact, Message
@@ -54,7 +54,7 @@ def add(
     fields = {key: value for key, value in (("role", role), ("name", name), ("id", id_)) if value is not None}
     turns = [{"content": turn} if isinstance(turn, str) else turn for turn in turns]
     turns = [fields | turn if isinstance(turn, dict) else turn for turn in turns]
-    with options.open(create=True) as memory:
+    with options.open(create=True, llm=True) as memory:
         stored = memory.add(turns, user=options.user, at=datetime.now(UTC).astimezone() if at is None else at, **shared)
     if options.json:
         show_json_array(stored)
@@ -108,12 +108,12 @@ def messages(options: Options, ids: tuple[str, ...], **scope: Any) -> None:
             if message.session != session:
                 session = message.session
                 click.secho(f"Session {one_line(session)}", bold=True)
-            _show(message)
+            show_message(message)
     if session is None:
         click.echo(f"No messages for the user {options.user!r}.", err=True)
 
 
-def _show(message: Message) -> None:
+def show_message(message: Message) -> None:
     speaker = f"{message.name} ({message.role})" if message.name else message.role
     lead = click.style(f"{one_line(message.id)}  {message.at:%Y-%m-%d %H:%M}", dim=True)
     click.echo(f"  {lead}  {one_line(speaker)}: {one_line(message.content)}")
@@ -175,10 +175,8 @@ def forget(
     """
     if scope["everything"] == bool(ids or facts or scope["where"] or scope["session"] is not None):
         raise click.UsageError("Say what to forget: either ids, --fact, --session or --where, or else --everything.")
-    with options.open() as memory:
-        if facts:
-            # A message that is still queued may state the fact again, and would bring it back.
-            catch_up(memory, options.user)
+    # A message that is still queued may state the fact again, and would bring it back.
+    with caught_up(options, llm=True) if facts else options.open(llm=True) as memory:
         erase = partial(memory.forget, user=options.user, ids=ids or None, facts=facts or None, **scope)
         listed = bool(ids) and not facts
         if not (listed or dry_run or yes) and interactive() and (doomed := erase(dry_run=True).messages):
@@ -195,12 +193,12 @@ def forget(
         say(f"{'Would erase' if dry_run else 'Erased'} {counted(len(erasure.messages), 'message')}.")
         if dry_run:
             for message in memory.messages(user=options.user, ids=erasure.messages):
-                _show(message)
+                show_message(message)
         _show_derived(erasure, known, named=not unnamed)
         if erasure.echoes:
             say("These replies seem to repeat the text. They stay until you forget them too:")
             for message in memory.messages(user=options.user, ids=erasure.echoes):
-                _show(message)
+                show_message(message)
 
 
 def _show_derived(erasure: Erasure, known: Iterable[Fact], *, named: bool) -> None:

@@ -2,18 +2,39 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import click
 
-from latewood.errors import StoreError
+from latewood.errors import InputError, StoreError
+from latewood.settings import Settings
 
 if TYPE_CHECKING:
     from latewood.memory import Memory
+    from latewood.models.llm import LLM
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
+
+# Each is a flag, its field of Options, its metavar (None for a switch) and its help.
+_SHARED = (
+    ("--store", "store", "PATH", "The store; else a file in your data folder."),
+    ("--user", "named_user", "ID", "Whose memory; `default` if not given."),
+    ("--embedder", "embedder", "MODEL", "A name, a folder, or `none` for words alone."),
+)
+_MODELS = (
+    ("--llm", "llm", "MODEL", "The chat model's name on its server, or `none`."),
+    ("--llm-url", "llm_url", "URL", "An OpenAI-compatible server; else OpenAI."),
+    ("--llm-key", "llm_key", "KEY", "Its key. Prefer the variable, which `ps` does not show."),
+    ("--llm-timeout", "llm_timeout", "SECONDS", "The longest wait for it; 120 if not given."),
+    ("--llm-planner", "llm_planner", None, "Let it plan each recall, at a call each."),
+    ("--llm-gate", "llm_gate", None, "Let it sift each recall, at a call each."),
+    ("--instructions", "instructions", "TEXT", "What it should remember, and what not."),
+    ("--prompts", "prompts", "FOLDER", "Files that replace the prompts."),
+    ("--embedder-url", "embedder_url", "URL", "A server that runs the --embedder model."),
+    ("--embedder-key", "embedder_key", "KEY", "Its key. Prefer the variable."),
+)
 
 
 @dataclass(slots=True)
@@ -21,55 +42,133 @@ class Options:
     store: str | None = None
     named_user: str | None = None
     embedder: str | None = None
+    embedder_url: str | None = None
+    embedder_key: str | None = field(default=None, repr=False)
+    llm: str | None = None
+    llm_url: str | None = None
+    llm_key: str | None = field(default=None, repr=False)
+    llm_timeout: str = "120"
+    llm_planner: bool = False
+    llm_gate: bool = False
+    instructions: str = ""
+    prompts: str | None = None
     json: bool = False
 
     @classmethod
     def from_environment(cls, variables: Mapping[str, str]) -> Self:
-        return cls(
-            store=variables.get("LATEWOOD_STORE") or None,
-            named_user=variables.get("LATEWOOD_USER") or None,
-            embedder=variables.get("LATEWOOD_EMBEDDER") or None,
-        )
+        options = cls()
+        for flag, name, metavar, _ in (*_SHARED, *_MODELS):
+            if value := variables.get(_variable(flag)):
+                setattr(options, name, value if metavar else _read_switch(_variable(flag), value))
+        return options
 
     @property
     def user(self) -> str:
         return "default" if self.named_user is None else self.named_user
 
-    def open(self, *, create: bool = False) -> "Memory":
-        """Without `create`, a mistyped path is an error and not a new, empty store."""
+    @property
+    def has_llm(self) -> bool:
+        return bool(self.llm) and str(self.llm).lower() != "none"
+
+    @property
+    def llm_judges(self) -> bool:
+        return self.llm_planner or self.llm_gate
+
+    def need_llm(self, purpose: str) -> None:
+        if not self.has_llm:
+            raise InputError(
+                f"{purpose} needs an LLM. Ollama: --llm llama3.2 --llm-url http://localhost:11434/v1. "
+                "llama.cpp: --llm local --llm-url http://localhost:8080/v1. "
+                "OpenAI: --llm gpt-4o-mini, with OPENAI_API_KEY set. Or set LATEWOOD_LLM and LATEWOOD_LLM_URL."
+            )
+
+    def open(self, *, create: bool = False, llm: bool = False, background: bool = False) -> "Memory":
+        """Without `create`, a mistyped path is an error and not a new, empty store. Without `llm`, none is used."""
         if not create and self.store and "://" not in self.store and not Path(self.store).expanduser().exists():
             raise StoreError(f"There is no store at {self.store}. Check the path, or start one with `latewood add`.")
 
         from latewood.memory import Memory
 
-        if self.embedder is None:
-            return Memory(self.store, background=False)
-        return Memory(self.store, embedder=self.embedder.lower() != "none" and self.embedder, background=False)
+        chosen = self._embedder()
+        if llm and self.has_llm:
+            chosen["llm"] = self._llm()
+            chosen["settings"] = Settings(
+                instructions=self.instructions,
+                prompts=self.prompts,
+                llm_planner=self.llm_planner,
+                llm_gate=self.llm_gate,
+            )
+        return Memory(self.store, background=background, **chosen)
+
+    def _embedder(self) -> dict[str, Any]:
+        if self.embedder and self.embedder.lower() == "none":
+            return {"embedder": False}
+        if self.embedder_url is None:
+            return {} if self.embedder is None else {"embedder": self.embedder}
+        if not self.embedder:
+            raise InputError("--embedder-url needs --embedder, the model's name on that server.")
+
+        from latewood.models.remote_embedder import RemoteEmbedder
+
+        return {"embedder": RemoteEmbedder(self.embedder, self.embedder_url, self.embedder_key)}
+
+    def _llm(self) -> "LLM":
+        from latewood.models.llm import LLM
+
+        try:
+            timeout = float(self.llm_timeout)
+        except ValueError:
+            raise InputError(f"--llm-timeout must be a number of seconds, not {self.llm_timeout!r:.40}.") from None
+        return LLM(self.llm or "", self.llm_url, self.llm_key, timeout=timeout)
 
 
-def shared_options(function: Decorated) -> Decorated:
+def _variable(flag: str) -> str:
+    return "LATEWOOD_" + flag.removeprefix("--").upper().replace("-", "_")
+
+
+def _read_switch(variable: str, value: str) -> bool:
+    try:
+        return bool(click.BOOL.convert(value, None, None))
+    except click.BadParameter:
+        raise InputError(f"{variable} must be 1 or 0, not {value!r:.40}.") from None
+
+
+def _add_options(function: Decorated, *, list_models: bool) -> Decorated:
     """Each one writes into the run's single `Options`, so the last to be given wins."""
 
     def keep(context: click.Context, option: click.Parameter, value: object) -> None:
         if option.name and context.get_parameter_source(option.name) is click.core.ParameterSource.COMMANDLINE:
             setattr(context.ensure_object(Options), option.name, value)
 
-    for flag, field, metavar, text in (
-        ("--json", "json", None, "Print JSON."),
-        ("--embedder", "embedder", "MODEL", "A name, a folder, or `none` for words alone. [LATEWOOD_EMBEDDER]"),
-        ("--user", "named_user", "ID", "Whose memory; `default` if not given. [LATEWOOD_USER]"),
-        ("--store", "store", "PATH", "The store; else a file in your data folder. [LATEWOOD_STORE]"),
-    ):
+    for row in reversed((*_SHARED, ("--json", "json", None, "Print JSON."), *_MODELS)):
+        flag, name, metavar, text = row
         option = click.option(
-            flag, field, metavar=metavar, is_flag=metavar is None, help=text, expose_value=False, callback=keep
+            flag,
+            name,
+            metavar=metavar,
+            is_flag=metavar is None,
+            help=text if name == "json" else f"{text} [{_variable(flag)}]",
+            hidden=row in _MODELS and not list_models,
+            expose_value=False,
+            callback=keep,
         )
         function = option(function)
     return function
 
 
+def model_options(function: Decorated) -> Decorated:
+    """The shared options, with those for models listed in the help."""
+    return _add_options(function, list_models=True)
+
+
 def with_options(function: Callable[..., None]) -> Callable[..., None]:
     """Give a command the shared options, and pass it their `Options` as its first argument."""
-    return shared_options(click.pass_obj(function))
+    return _add_options(click.pass_obj(function), list_models=False)
+
+
+def with_model_options(function: Callable[..., None]) -> Callable[..., None]:
+    """`with_options` for a command that mainly works with a model."""
+    return model_options(click.pass_obj(function))
 
 
 def pairs_option(flag: str, text: str) -> Callable[[Decorated], Decorated]:

@@ -6,7 +6,7 @@ import click
 
 from latewood.cli.options import Options, pairs_option, with_options
 from latewood.cli.terminal import counted, read_stdin, say, show_json, show_table
-from latewood.cli.upkeep import catch_up
+from latewood.cli.upkeep import caught_up
 from latewood.records import Item, Recollection
 
 _SIGNALS_SHOWN = 4
@@ -33,8 +33,9 @@ def recall(options: Options, question: tuple[str, ...], explain: bool, prompt: b
       latewood recall "What can't I eat?" --where topic=health --budget 100 --prompt
     """
     query = read_stdin("the question") if question in ((), ("-",)) else " ".join(question)
-    with options.open() as memory:
-        catch_up(memory, options.user)
+    if options.llm_judges:
+        options.need_llm("--llm-planner or --llm-gate")
+    with caught_up(options, llm=options.llm_judges) as memory:
         found = memory.recall(query, user=options.user, **limits)
     if options.json:
         show_json(found)

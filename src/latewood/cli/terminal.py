@@ -24,6 +24,7 @@ from latewood.language.block import one_line
 
 # JSON allows these bare, but a terminal may obey them.
 _STEERING = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROLS = re.compile("[\0-\x08\x0b-\x1f]")
 
 
 class _Warnings(logging.Handler):
@@ -75,6 +76,11 @@ def read_stdin(what: str) -> str:
 
 def say(text: str) -> None:
     click.echo(one_line(text))
+
+
+def harmless(text: str) -> str:
+    """Text that keeps its lines and tabs, and cannot steer a terminal however it is cut into pieces."""
+    return _STEERING.sub("", _CONTROLS.sub("", text))
 
 
 def complain(text: str) -> None:

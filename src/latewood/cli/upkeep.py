@@ -1,14 +1,17 @@
 """Commands that look after the store: status, consolidate and reindex. They cover everyone unless a user is named."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
 
-from latewood.cli.options import Options, with_options
-from latewood.cli.terminal import complain, counted, progress_bar, say, show_json
+from latewood.cli.options import Options, with_model_options, with_options
+from latewood.cli.terminal import complain, counted, interactive, progress_bar, say, show_json
 from latewood.language.block import one_line
-from latewood.records import Consolidation
+from latewood.records import Consolidation, Usage
+from latewood.times import now_micros
 
 if TYPE_CHECKING:
     from latewood.memory import Memory
@@ -19,15 +22,38 @@ _FEW_JOBS = 16  # A job covers up to 64 messages.
 _FEW_TO_EMBED = 256
 
 
-def catch_up(memory: "Memory", user: str) -> None:
+@contextmanager
+def caught_up(options: Options, *, llm: bool = False) -> Iterator["Memory"]:
+    """The Memory for a command that reads. Catching up is done without the LLM, so that it never costs a call."""
+    with options.open() as memory:
+        _catch_up(memory, options.user)
+        if not (llm and options.has_llm):
+            yield memory
+            return
+    with options.open(llm=True) as memory:
+        yield memory
+
+
+def _runnable_jobs(memory: "Memory", user: str) -> int:
+    """Unlike `status`, it leaves out the jobs that wait for an LLM."""
+    from latewood.store import jobs
+
+    engine = memory._engine
+    if not (owner := engine.owner(user)):
+        return 0
+    with engine.database.read() as sql:
+        return jobs.tally(sql, engine.worker.wanted(now_micros(), owner.key))[0]
+
+
+def _catch_up(memory: "Memory", user: str) -> None:
     """No background thread works between commands, so one that reads does a small backlog and names a large one."""
-    state = memory.status(user=user)
+    state, pending = memory.status(user=user), _runnable_jobs(memory, user)
     # With a problem, such as no model, the count of messages without vectors never falls.
     to_embed = state.messages - state.embedded if state.embedder and not state.problems else 0
-    if not state.pending_jobs:
+    if not pending:
         return
-    if state.pending_jobs > _FEW_JOBS or to_embed > _FEW_TO_EMBED:
-        backlog = counted(state.pending_jobs, "job")
+    if pending > _FEW_JOBS or to_embed > _FEW_TO_EMBED:
+        backlog = counted(pending, "job")
         complain(f"A backlog of {backlog} waits, so this may be incomplete. Run `latewood consolidate`.")
         return
     for problem in memory.consolidate(user=user).problems:
@@ -44,7 +70,7 @@ def status(options: Options) -> None:
       latewood status              # the whole store
       latewood status --user ana
     """
-    with options.open() as memory:
+    with options.open(llm=True) as memory:
         state = memory.status(user=options.named_user)
     if options.json:
         show_json(state)
@@ -52,6 +78,8 @@ def status(options: Options) -> None:
     for label, value in (
         ("Store", state.store),
         ("Embedder", state.embedder or "none (words alone)"),
+        ("LLM", state.llm or "none (rules alone)"),
+        *([("Usage", _usage(state.usage))] if state.llm or state.usage.calls else []),
         ("Users", f"{state.users:,}"),
         ("Messages", f"{state.messages:,} ({state.embedded:,} embedded)"),
         ("Jobs", f"{state.pending_jobs:,} pending, {state.failed_jobs:,} failed"),
@@ -60,20 +88,54 @@ def status(options: Options) -> None:
         click.echo(f"{label:10}{one_line(value)}")
 
 
+def _usage(usage: Usage) -> str:
+    tokens = f"{usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} out"
+    return f"{counted(usage.calls, 'call')}, {tokens}, {counted(usage.dropped, 'unsupported statement')} dropped"
+
+
 @click.command()
 @click.option("--retry", is_flag=True, help="Also try the jobs that have used up their attempts.")
-@with_options
-def consolidate(options: Options, retry: bool) -> None:
+@click.option("--rebuild", is_flag=True, help="Have the LLM redo what rules, another model or an older prompt made.")
+@click.option("--dry-run", is_flag=True, help="With --rebuild, only estimate the calls.")
+@click.option("--yes", "-y", is_flag=True, help="With --rebuild, do not ask first.")
+@with_model_options
+def consolidate(options: Options, retry: bool, rebuild: bool, dry_run: bool, yes: bool) -> None:
     """Do the work that `add` left queued: vectors, facts and summaries.
 
     \b
     Examples:
       latewood consolidate         # for every user
       latewood consolidate --user ana --retry
+      latewood consolidate --rebuild --llm llama3.2 --llm-url http://localhost:11434/v1
     """
-    with options.open() as memory, progress_bar("Consolidating") as progress:
-        report = memory.consolidate(user=options.named_user, retry=retry, progress=progress)
+    if dry_run and not rebuild:
+        raise click.UsageError("--dry-run goes with --rebuild.")
+    if rebuild:
+        options.need_llm("A rebuild")
+    with options.open(llm=True) as memory:
+        if rebuild and not _agree_to_rebuild(options, memory, dry_run=dry_run, yes=yes):
+            return
+        try:
+            with progress_bar("Rebuilding" if rebuild else "Consolidating") as progress:
+                report = memory.consolidate(user=options.named_user, retry=retry, rebuild=rebuild, progress=progress)
+        except KeyboardInterrupt:
+            if not rebuild:
+                raise
+            complain("Interrupted. What is done is kept: run the same command to go on.")
+            raise click.exceptions.Exit(130) from None
     _report(options, report)
+
+
+def _agree_to_rebuild(options: Options, memory: "Memory", *, dry_run: bool, yes: bool) -> bool:
+    estimate = memory.estimate_rebuild(user=options.named_user)
+    if options.json and dry_run:
+        show_json(estimate)
+        return False
+    cost = f"{counted(estimate.calls, 'call')} to {options.llm}, with {counted(estimate.prompt_tokens, 'prompt token')}"
+    click.echo(one_line(f"A rebuild takes about {cost}."), err=options.json)
+    if estimate.calls and not (dry_run or yes) and interactive() and not click.confirm("Go on?", err=True):
+        raise click.ClickException("Nothing was rebuilt.")
+    return not dry_run
 
 
 @click.command()

@@ -1,0 +1,168 @@
+"""The command that talks with the companion."""
+
+import re
+import secrets
+import sys
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+import click
+
+from latewood.cli.messages import show_message
+from latewood.cli.options import Options, with_model_options
+from latewood.cli.terminal import complain, counted, harmless, interactive, say, show_json
+from latewood.errors import InputError, LatewoodError
+
+if TYPE_CHECKING:
+    from latewood.companion import Companion, Reply
+    from latewood.memory import Memory
+
+_COMMAND = re.compile(r"/([A-Za-z]+)(?:\s+(.*))?")
+_HELP = """\
+/remember TEXT  Store TEXT so that it never fades.
+/forget         Erase the last exchange.
+/forget WORDS   Erase the messages with all of these words, after a preview.
+/recall         Show or hide what is recalled for each reply.
+/help           Show this list.
+/quit           Leave. So does Ctrl-D."""
+
+
+@click.command()
+@click.option("--show-recall", is_flag=True, help="Show what is recalled for each reply.")
+@click.option("--budget", type=int, default=400, show_default=True, metavar="TOKENS", help="The most to recall.")
+@click.option("--session", metavar="ID", help="Go on with this conversation; else start a new one.")
+@with_model_options
+def chat(options: Options, show_recall: bool, budget: int, session: str | None) -> None:
+    """Talk with a companion that remembers. It needs an LLM.
+
+    Type /help in the chat for its commands. Piped input is read as one turn to a line.
+
+    \b
+    Examples:
+      latewood chat --llm llama3.2 --llm-url http://localhost:11434/v1    # Ollama
+      latewood chat --llm local --llm-url http://localhost:8080/v1        # llama.cpp
+      latewood chat --llm gpt-4o-mini --show-recall                       # OpenAI
+    """
+    options.need_llm("The chat")
+
+    from latewood.companion import Companion
+
+    if session is None:
+        session = f"chat-{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{secrets.token_hex(2)}"
+    with options.open(create=True, llm=True, background=True) as memory:
+        _Chat(options, memory, Companion(memory, budget=budget), session, show_recall).run()
+
+
+@dataclass(slots=True)
+class _Chat:
+    options: Options
+    memory: "Memory"
+    companion: "Companion"
+    session: str
+    show_recall: bool
+
+    def run(self) -> None:
+        if interactive():
+            with suppress(ImportError):
+                import readline  # noqa: F401 (gives `input` line editing)
+            click.secho("Type /help for commands, and /quit to leave.", dim=True, err=True)
+        while (line := _read_line("> ")) is not None and line.lower() not in ("/quit", "/exit"):
+            try:
+                if command := _COMMAND.fullmatch(line):
+                    self._obey(command[1].lower(), command[2] or "")
+                elif line:
+                    self._answer(line)
+            except LatewoodError as error:
+                complain(str(error))
+            except KeyboardInterrupt:
+                if not interactive():
+                    raise
+                complain("Interrupted.")
+
+    def _obey(self, command: str, rest: str) -> None:
+        if command == "remember":
+            self._remember(rest)
+        elif command == "forget":
+            self._forget(self._confirmed_matches(rest) if rest else self._last_exchange())
+        elif command == "recall":
+            self.show_recall = not self.show_recall
+            say(f"What is recalled is now {'shown' if self.show_recall else 'hidden'}.")
+        elif command == "help":
+            click.echo(_HELP)
+        else:
+            raise InputError(f"There is no command /{command}. See /help.")
+
+    def _answer(self, text: str) -> None:
+        with closing(self.companion.stream(text, user=self.options.user, session=self.session, at=_now())) as reply:
+            if self.show_recall:
+                for line in (reply.recollection.text or "Nothing recalled.").splitlines():
+                    click.secho(f"  | {harmless(line)}", dim=True, err=True)
+            if self.options.json:
+                for _ in reply:
+                    pass
+                show_json({"text": reply.text, "recollection": reply.recollection})
+            else:
+                _show_pieces(reply)
+
+    def _remember(self, text: str) -> None:
+        if not text:
+            raise InputError("Say what to remember: /remember TEXT.")
+        stored = self.memory.add(text, user=self.options.user, session=self.session, at=_now(), importance=1)
+        say("Remembered." if stored else "Stored nothing.")
+
+    def _last_exchange(self) -> list[str]:
+        said = list(self.memory.messages(user=self.options.user, session=self.session, last=2))
+        return [message.id for message in (said if said and said[-1].role == "assistant" else said[-1:])]
+
+    def _confirmed_matches(self, words: str) -> list[str]:
+        user = self.options.user
+        # Whole words, so that "cat" spares "education". Chinese has no spaces to go by.
+        wanted = [
+            re.compile(rf"(?<![a-z0-9]){re.escape(w)}(?![a-z0-9])" if w.isascii() else re.escape(w))
+            for w in words.casefold().split()
+        ]
+        ids = [m.id for m in self.memory.messages(user=user) if all(w.search(m.content.casefold()) for w in wanted)]
+        if not ids:
+            return []
+        ids += self.memory.forget(user=user, ids=ids, dry_run=True).echoes
+        for message in self.memory.messages(user=user, ids=ids):
+            show_message(message)
+        say(f"Erase {counted(len(ids), 'message')} for good? [y/N]")
+        return ids if (_read_line("") or "").lower() in ("y", "yes") else []
+
+    def _forget(self, ids: list[str]) -> None:
+        erased = self.memory.forget(user=self.options.user, ids=ids).messages if ids else ()
+        say(f"Erased {counted(len(erased), 'message')}." if erased else "Nothing was erased.")
+
+
+def _show_pieces(reply: "Reply") -> None:
+    begun = False
+    try:
+        for piece in reply:
+            click.echo(harmless(piece), nl=False)
+            begun = True
+    finally:
+        if begun:
+            click.echo()
+
+
+def _read_line(prompt: str) -> str | None:
+    """None at the end of the input."""
+    if interactive():
+        try:
+            return input(prompt).strip()
+        except EOFError:
+            click.echo()
+            return None
+    data = sys.stdin.buffer.readline() if sys.stdin else b""
+    return data.decode("utf-8-sig", "replace").strip() if data else None
+
+
+def _now() -> datetime:
+    """With this machine's offset, which becomes a new user's zone."""
+    return datetime.now(UTC).astimezone()
+
+
+COMMANDS = (chat,)
