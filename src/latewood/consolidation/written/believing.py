@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING
@@ -15,19 +15,22 @@ from latewood.knowledge.thoughts import Claim, Thought
 from latewood.language.block import one_line
 from latewood.language.dates import find_dates
 from latewood.language.feelings import FEELINGS, Feeling
-from latewood.language.pleasantries import is_pleasantry, is_small_talk
+from latewood.language.pleasantries import is_small_talk
 from latewood.language.relations import NAMEABLE, SPEAKER, Statement, relation
-from latewood.language.sentences import is_question, sentences
-from latewood.language.terms import terms
+from latewood.language.sentences import sentences
+from latewood.language.stance import asserted, confirms, inquiries, tells_of_addition, tells_of_change, tells_of_now
+from latewood.language.terms import CJK_RUN, terms
 from latewood.records import Message
 
 if TYPE_CHECKING:
-    from latewood.consolidation.written.shapes import Extraction, NewFact, Outdated
+    from latewood.consolidation.written.shapes import Extraction, NewFact, Outdated, Rating
 
 _UNNAMED = r"\b(?:[Tt]he [Uu]ser|User)\b|用户"
 _SELF = ("i", "me", "user", "the user", "我", "用户")
 _PLEASANT = ("happy", "excited", "calm", "proud", "grateful")
 _MOST_IMPORTANT = 0.95  # Only a person can pin.
+_UNRATED = -1  # The caller puts the rules' rating in its place.
+_LOOK_BACK = 6  # messages in which to find whom "she" means
 
 
 def believe(window: Window, reply: "Extraction", origin: str) -> tuple[dict[int, Thought], int]:
@@ -35,43 +38,52 @@ def believe(window: Window, reply: "Extraction", origin: str) -> tuple[dict[int,
     claims: dict[int, list[Claim]] = defaultdict(list)
     dropped = 0
     for fact in reply.facts:
-        claim = _claim(window, fact) if _is_persons(window, fact.message) else None
-        dropped += claim is None
-        claims[fact.message] += [claim] if claim and claim not in claims[fact.message] else []
+        if not (claim := _claim(window, fact)):
+            dropped += 1
+        elif claim not in claims[fact.message]:
+            claims[fact.message].append(claim)
     for outdated in reply.outdated:
-        claim = _closure(window, outdated, claims[outdated.message]) if _is_persons(window, outdated.message) else None
-        dropped += claim is None
-        claims[outdated.message] += [claim] if claim else []
+        if claim := _closure(window, outdated, claims[outdated.message]):
+            claims[outdated.message].append(claim)
+        else:
+            dropped += 1
 
     ratings = {rating.message: rating for rating in reply.ratings}
-    made = {}
-    for number, (seq, message) in enumerate(window.new.items(), window.earlier + 1):
-        kept = with_rules(message, claims[number])
-        rating = ratings.get(number) if message.role == "user" and not is_small_talk(message.content) else None
-        rated = min(_MOST_IMPORTANT, max(0, rating.importance / 10)) if rating else -1
-        mood = rating.mood if rating else None
-        feeling = Feeling(0.7 if mood in _PLEASANT else -0.7, mood) if mood in FEELINGS else None
-        made[seq] = Thought(origin, rated, feeling, kept)
-    return made, dropped
+    numbered = enumerate(window.new.items(), window.earlier + 1)
+    return {seq: _thought(origin, said, ratings.get(n), claims[n]) for n, (seq, said) in numbered}, dropped
 
 
-def _is_persons(window: Window, number: int) -> bool:
-    return window.earlier < number <= len(window.said) and window.said[number - 1][1].role == "user"
+def _thought(origin: str, message: Message, rating: "Rating | None", claims: Sequence[Claim]) -> Thought:
+    kept = with_rules(message, claims)
+    if not rating or message.role != "user" or is_small_talk(message.content):
+        return Thought(origin, _UNRATED, None, kept)
+    mood = rating.mood
+    feeling = Feeling(0.7 if mood in _PLEASANT else -0.7, mood) if mood and mood in FEELINGS else None
+    return Thought(origin, min(_MOST_IMPORTANT, max(0, rating.importance / 10)), feeling, kept)
+
+
+def _telling(window: Window, number: int) -> tuple[Message, Shown] | None:
+    """A person's new message, with its line cut down to what it asserts."""
+    if not window.earlier < number <= len(window.said):
+        return None
+    message, line = window.said[number - 1][1], window.lines[number - 1]
+    return (message, replace(line, text=asserted(line.text))) if message.role == "user" else None
 
 
 def _claim(window: Window, fact: "NewFact") -> Claim | None:
-    message, line = window.said[fact.message - 1][1], window.lines[fact.message - 1]
     text, subject, value = (
         one_line(storable(part).replace(SPEAKER, "")) for part in (fact.text, fact.subject, fact.value)
     )
-    told = [part for part in sentences(line.text) if not is_pleasantry(part) and not _only_asks(part)]
-    if not told or not subject or not value:
+    if not (telling := _telling(window, fact.message)) or not subject or not value:
         return None
+    message, line = telling
     people = {shown.label for shown in window.lines}
     is_self = subject.casefold() in (*_SELF, line.label.casefold())
     checked = text if is_self or subject.casefold() in text.casefold() else f"{subject}: {text}"
-    own = next((lines for lines in _evidence(window, fact.message) if _bears_out(lines, checked, value, people)), None)
-    if own is None:
+    candidates = (
+        lines for lines in _evidence(window, fact.message, line, text, value) if is_self or _can_name(lines, subject)
+    )
+    if not (own := next((lines for lines in candidates if holds_up(checked, lines, people, value)), None)):
         return None
     if not message.name:
         names = _UNNAMED + (rf"|(?<![A-Za-z]){re.escape(line.label)}(?![A-Za-z])" if window.owner.name else "")
@@ -80,37 +92,47 @@ def _claim(window: Window, fact: "NewFact") -> Claim | None:
     statement = Statement(
         SPEAKER if is_self else subject, name if name in NAMEABLE else "other", value, text, _days(fact.date, message)
     )
+    if _is_sideline(window, message, line, statement):
+        statement = replace(statement, relation="other")
     saw = borrowed(f"{subject} {value} {text}", own, [*window.lines, *window.fact_lines])
     return Claim(statement, also=sources_of(own[:-1]), saw=saw)
 
 
-def _only_asks(sentence: str) -> bool:
-    """A question may still open with a statement: "I have asthma, is running ok?" """
-    return is_question(sentence) and not re.search(r"[,，;]|\b[Mm]y\b", sentence)
-
-
-def _evidence(window: Window, number: int) -> list[list[Shown]]:
-    """The message alone, and then with each line that may explain it: who "she" is, or what was asked.
+def _evidence(window: Window, number: int, own: Shown, text: str, value: str) -> Iterator[list[Shown]]:
+    """The message alone, and then after each line that may explain it: what was asked, or who "she" is.
 
     Of the assistant's words only its question counts, so that a suggestion never becomes a fact.
     """
-    own, explaining = window.lines[number - 1], []
-    for back, ((_, message), line) in enumerate(
-        zip(window.said[: number - 1][::-1], window.lines[: number - 1][::-1], strict=True)
-    ):
-        if message.role == "user" and back < 6:
-            explaining.append(line)
-        elif back == 0 and (asked := [part for part in sentences(line.text) if is_question(part)]):
-            explaining.append(replace(line, text=" ".join(asked)))
-    return [[own], *([line, own] for line in [*explaining, *window.fact_lines])]
+    yield [own]
+    gives_value = _overlap(own.text, value)
+    asked = inquiries(window.lines[number - 2].text) if number > 1 else ""
+    if asked and (gives_value or confirms(window.lines[number - 1].text, text)):
+        yield [replace(window.lines[number - 2], text=asked), own]
+    if gives_value:
+        before = reversed(range(max(0, number - 1 - _LOOK_BACK), number - 1))
+        yield from ([window.lines[index], own] for index in before if window.said[index][1].role == "user")
+        yield from ([known, own] for known in window.fact_lines)
 
 
-def _bears_out(lines: Sequence[Shown], text: str, value: str, people: set[str]) -> bool:
-    if not holds_up(text, lines, people, value):
-        return False
-    # The message must add to what the other line says, or answer it.
-    other, own = lines[0], lines[-1]
-    return other is own or is_question(other.text) or bool(set(terms(own.text)) & set(terms(value)))
+def _can_name(lines: Sequence[Shown], subject: str) -> bool:
+    """The support check knows a name by its capital, so a Chinese one is looked for here. 用户的母亲 is no name."""
+    return not CJK_RUN.match(subject) or "的" in subject or any(_overlap(line.line, subject) for line in lines)
+
+
+def _is_sideline(window: Window, message: Message, line: Shown, new: Statement) -> bool:
+    """Whether a value that would replace a known one is said to come on top of it: "I also run the chess club"."""
+    return (
+        new.relation in ("job", "works_at", "studies_at")
+        and _is_added(line, new)
+        and any(
+            _are_rivals(window, message, known.wording, new) and not _same(known.wording, new) for known in window.facts
+        )
+    )
+
+
+def _is_added(line: Shown, new: Statement) -> bool:
+    told = " ".join(part for part in sentences(line.text) if _overlap(part, new.value))
+    return tells_of_addition(told) and not (relation(new.relation).single and tells_of_change(told))
 
 
 def _days(given: str | None, message: Message) -> tuple[date, date] | None:
@@ -124,35 +146,48 @@ def _days(given: str | None, message: Message) -> tuple[date, date] | None:
 
 def _closure(window: Window, outdated: "Outdated", stated: Sequence[Claim]) -> Claim | None:
     """A fact may be closed by a message that states its like anew, or that speaks of it and says that it changed."""
-    if not 1 <= outdated.fact <= len(window.facts):
+    if not (telling := _telling(window, outdated.message)) or not 1 <= outdated.fact <= len(window.facts):
         return None
-    fact, shown = window.facts[outdated.fact - 1], window.fact_lines[outdated.fact - 1]
-    message, line = window.said[outdated.message - 1][1], window.lines[outdated.message - 1]
-    old, ledger = fact.wording, window.ledger
-
-    def is_rival(new: Statement) -> bool:
-        subject = new.subject.replace(SPEAKER, message.name or SPEAKER)
-        kinds = {relation(said.relation).family or said.relation for said in (old, new)}
-        return len(kinds) == 1 and ledger.key(subject) == ledger.key(old.subject)
-
-    rivals = [claim.statement for claim in stated if not claim.statement.ends and is_rival(claim.statement)]
-    if any(new.relation == old.relation and terms(new.value) == terms(old.value) for new in rivals):
+    message, line = telling
+    old, shown = window.facts[outdated.fact - 1].wording, window.fact_lines[outdated.fact - 1]
+    rivals = [c.statement for c in stated if not c.statement.ends and _are_rivals(window, message, old, c.statement)]
+    if any(_same(old, new) or _is_added(line, new) for new in rivals):
         return None
-    changed = bool(_CHANGE.search(line.text))
-    mentions = bool(set(terms(line.text)) & set(terms(old.text)))
-    if not ((rivals and relation(old.relation).single) or (changed and (rivals or mentions))):
+    kind = relation(old.relation)
+    is_replaced = rivals and (kind.single or tells_of_change(line.text) or (kind.family and tells_of_now(line.text)))
+    topic = re.sub(r"\d+", " ", old.text)  # Any two dates share their year.
+    is_ended = any(tells_of_change(part) and _overlap(part, topic) for part in sentences(line.text))
+    if not (is_replaced or is_ended or _rests_on_replaced(window, message, old, stated)):
         return None
     # A named speaker's SPEAKER is themselves, so the user's own fact needs the user's name.
-    subject = old.subject.replace(SPEAKER, ledger.name(SPEAKER)) if message.name else old.subject
+    subject = old.subject.replace(SPEAKER, window.ledger.name(SPEAKER)) if message.name else old.subject
     days = old.days if old.relation in ("plan", "event") else next((new.days for new in rivals), None)
     ending = Statement(subject, old.relation, old.value, "", days, ends=True)
     return Claim(ending, saw=borrowed(f"{subject} {old.value}", [line], [shown]))
 
 
-_CHANGE = re.compile(
-    r"n['’]t\b|\b(?:no|not|never|now|any ?more|instead|left|leaving|quit|stopped|gave|given|sold|lost|died|passed|broke"
-    r"|split|divorced|cancell?ed|called off|off|over|ended|finished|done|moved|switched|changed|replaced|fired|retired"
-    r"|dropped|graduated|postponed|recovered|outgr[eo]wn?|actually|used to|former|ex)\b"
-    "|[不没别了改换辞离卖丢戒退停]|去世|分手|取消|现在|其实",
-    re.IGNORECASE,
-)
+def _rests_on_replaced(window: Window, message: Message, old: Statement, stated: Sequence[Claim]) -> bool:
+    """A new employer ends "does the books at Norvik" along with "works at Norvik"."""
+    named = (known.wording for known in window.facts if known.wording.value in old.text)
+    return any(
+        _are_rivals(window, message, known, claim.statement) and not _same(known, claim.statement)
+        for known in named
+        if relation(known.relation).single
+        for claim in stated
+        if not claim.statement.ends
+    )
+
+
+def _are_rivals(window: Window, message: Message, old: Statement, new: Statement) -> bool:
+    """Whether both are of one kind, and about one person."""
+    subject = new.subject.replace(SPEAKER, message.name or SPEAKER)
+    kinds = {relation(said.relation).family or said.relation for said in (old, new)}
+    return len(kinds) == 1 and window.ledger.key(subject) == window.ledger.key(old.subject)
+
+
+def _same(one: Statement, other: Statement) -> bool:
+    return one.relation == other.relation and terms(one.value) == terms(other.value)
+
+
+def _overlap(one: str, other: str) -> bool:
+    return not set(terms(one)).isdisjoint(terms(other))

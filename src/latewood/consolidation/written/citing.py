@@ -10,6 +10,7 @@ from latewood.language.block import one_line
 from latewood.language.dates import annotate_dates
 from latewood.language.labels import speaker
 from latewood.language.sentences import clipped
+from latewood.language.stance import opens_with_pronoun
 from latewood.language.support import Source, is_supported
 from latewood.language.terms import terms
 from latewood.records import Message
@@ -55,7 +56,12 @@ def numbered(lines: Sequence[Shown], first: int = 1) -> str:
 
 
 def cited(lines: Sequence[Shown], numbers: Iterable[int]) -> list[Shown]:
-    return [lines[number - 1] for number in sorted(set(numbers)) if 1 <= number <= len(lines)]
+    """The lines of those numbers. One that opens with "she" brings its speaker's line before, which says who."""
+    indexes = {number - 1 for number in numbers if 1 <= number <= len(lines)}
+    for index in [index for index in indexes if lines[index].label and opens_with_pronoun(lines[index].text)]:
+        before = [other for other in range(max(0, index - 2), index) if lines[other].label == lines[index].label]
+        indexes.update(before[-1:])
+    return [lines[index] for index in sorted(indexes)]
 
 
 def holds_up(text: str, lines: Sequence[Shown], people: Collection[str], value: str = "") -> bool:

@@ -64,7 +64,8 @@ def window_around(sql: Sql, owner: Owner, said: Mapping[int, Message]) -> Window
     lines += [Shown.message(message, owner.name) for _, message in new]
 
     ledger = thoughts.ledger(sql, owner)
-    spoken = {term for line in lines[len(earlier) :] for term in terms(line.text)}
+    # Figures are left out, since any two dates share their year.
+    spoken = {term for line in lines[len(earlier) :] for term in terms(line.text) if not term.isdigit()}
 
     def nearness(fact: Held) -> tuple[int, float]:
         shared = len(spoken.intersection(terms(fact.wording.text)))
