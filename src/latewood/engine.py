@@ -3,15 +3,18 @@
 import os
 import threading
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
 from latewood.consolidation import schedule
 from latewood.consolidation.embedding import Embedding
+from latewood.consolidation.erasing import erase, finish_erasing
 from latewood.consolidation.summarising import Summarising
 from latewood.consolidation.thinking import RuleExtractor, Thinking
-from latewood.consolidation.worker import Handler, Worker
+from latewood.consolidation.worker import Handler, Progress, Worker
 from latewood.consolidation.written.calling import Caller
 from latewood.consolidation.written.portraying import Portraying
 from latewood.consolidation.written.post_thinking import PostThinking
@@ -26,12 +29,13 @@ from latewood.models.vectorizer import Vectorizer
 from latewood.recall.engine import Recaller
 from latewood.recall.plan import plan_by_rules
 from latewood.recall.search import Searcher
-from latewood.records import Estimate, Status
+from latewood.records import Consolidation, Erasure, Estimate, Status
 from latewood.settings import Settings
 from latewood.store import jobs, messages, open_database, users, vectors
 from latewood.store.jobs import Wanted
+from latewood.store.messages import Scope
 from latewood.store.users import Owner
-from latewood.times import now_micros
+from latewood.times import micros_in, now_micros, read_zone
 
 EmbedderChoice = str | os.PathLike[str] | Embedder | Literal[False]
 
@@ -116,6 +120,34 @@ class Engine:
         if not self.asker:
             raise InputError(f"{purpose} needs an LLM. Pass llm=LLM(...) to Memory, or --llm on the command line.")
         return self.asker
+
+    def consolidate(
+        self, user: str | None, at: datetime | None, *, retry: bool, rebuild: bool, progress: Progress | None
+    ) -> Consolidation:
+        finish_erasing(self.database)
+        if self.asker and (retry or rebuild):
+            self.asker.paused = None
+        if rebuild:
+            self.rebuild(user, dry_run=False)
+        owner = None if user is None else self.owner(user)
+        if user is not None and not owner:
+            return Consolidation(0, 0, ())
+        due = micros_in(at, owner.zone if owner else read_zone(self.settings.timezone), now_micros())
+        return self.worker.drain(max(0, due), owner.key if owner else None, retry=retry, progress=progress)
+
+    def erase(self, user: str, scope: Scope | None, facts: Sequence[str] | None, *, dry_run: bool) -> Erasure:
+        try:
+            return erase(self.database, user, scope, facts, dry_run=dry_run, with_model=bool(self.asker))
+        finally:
+            if not dry_run:
+                self.searcher.indexes.drop(user)
+
+    def drop_vectors(self, user: str | None) -> None:
+        if not self.embedding or not self.vectorizer:
+            raise InputError("reindex needs an embedder, and this Memory was opened without one.")
+        self.vectorizer.passages(["ready"])  # An embedder that does not work must not cost the vectors there are.
+        for owner in self.owners(user):
+            self.embedding.start_over(owner.key)
 
     def rebuild(self, user: str | None, *, dry_run: bool) -> Estimate:
         asker, planned = self.need_llm("A rebuild"), list[Rebuild]()

@@ -10,7 +10,6 @@ from typing import Any, Self
 from latewood.arguments import Messages, read_count, read_id, read_ids, read_messages, read_optional_id, read_where
 from latewood.consolidation import editing
 from latewood.consolidation.adding import add_messages
-from latewood.consolidation.erasing import erase, finish_erasing
 from latewood.consolidation.worker import Progress
 from latewood.engine import EmbedderChoice, Engine
 from latewood.errors import InputError
@@ -38,7 +37,7 @@ from latewood.settings import Settings
 from latewood.store import messages, users
 from latewood.store.messages import Scope
 from latewood.store.users import Owner
-from latewood.times import NEVER, Clock, When, micros_in, now_micros, read_optional_time, read_zone
+from latewood.times import NEVER, Clock, When, micros_in, read_optional_time, read_zone
 
 
 class Memory:
@@ -147,17 +146,8 @@ class Memory:
         `rebuild` has the LLM redo whatever rules, another model or an older prompt made.
         `progress` gets (done, total) jobs.
         """
-        moment = read_optional_time(at, "at")
-        finish_erasing(self._database)
-        if rebuild:
-            self._engine.rebuild(read_optional_id(user, "user"), dry_run=False)
-        if self._engine.asker and (retry or rebuild):
-            self._engine.asker.paused = None
-        owner = None if user is None else self._owner(user)
-        if user is not None and not owner:
-            return Consolidation(0, 0, ())
-        due = micros_in(moment, owner.zone if owner else read_zone(self._engine.settings.timezone), now_micros())
-        return self._engine.worker.drain(max(0, due), owner.key if owner else None, retry=retry, progress=progress)
+        user, moment = read_optional_id(user, "user"), read_optional_time(at, "at")
+        return self._engine.consolidate(user, moment, retry=retry, rebuild=rebuild, progress=progress)
 
     def estimate_rebuild(self, *, user: str | None = None) -> Estimate:
         """About what `consolidate(rebuild=True)` would ask of the LLM. It makes no call."""
@@ -165,13 +155,7 @@ class Memory:
 
     def reindex(self, *, user: str | None = None, progress: Progress | None = None) -> Consolidation:
         """Make the vectors afresh with this Memory's embedder. Words find everything meanwhile."""
-        if not self._engine.embedding or not self._engine.vectorizer:
-            raise InputError("reindex needs an embedder, and this Memory was opened without one.")
-        self._engine.vectorizer.passages(
-            ["ready"]
-        )  # An embedder that does not work must not cost the vectors there are.
-        for owner in self._engine.owners(read_optional_id(user, "user")):
-            self._engine.embedding.start_over(owner.key)
+        self._engine.drop_vectors(read_optional_id(user, "user"))
         return self.consolidate(user=user, progress=progress)
 
     def facts(
@@ -187,20 +171,14 @@ class Memory:
         user, subject = read_id(user, "user"), read_optional_id(subject, "subject")
         moment, then = read_optional_time(at, "at"), read_optional_time(true_at, "true_at")
         with self._database.read() as sql:
-            owner = users.find(sql, user)
-            return (
-                browsing.facts(sql, owner, subject, Clock.at(moment, owner.zone), then, history=history)
-                if owner
-                else []
-            )
+            if owner := users.find(sql, user):
+                return browsing.facts(sql, owner, subject, Clock.at(moment, owner.zone), then, history=history)
+        return []
 
     def profile(self, *, user: str, subject: str | None = None, at: When | None = None) -> Profile:
         """The profile of the user, or of someone they mention. It is empty if nothing is known."""
-        user, subject, moment = (
-            read_id(user, "user"),
-            read_optional_id(subject, "subject"),
-            read_optional_time(at, "at"),
-        )
+        user, subject = read_id(user, "user"), read_optional_id(subject, "subject")
+        moment = read_optional_time(at, "at")
         with self._database.read() as sql:
             if owner := users.find(sql, user):
                 return browsing.profile(sql, owner, subject, Clock.at(moment, owner.zone))
@@ -283,18 +261,7 @@ class Memory:
         scope = Scope(read_ids(ids, "ids"), session, where=read_where(where))
         if not isinstance(everything, bool) or everything == (scope != Scope() or facts is not None):
             raise InputError("Say what to forget: either ids, facts, session or where, or else everything=True.")
-        try:
-            return erase(
-                self._database,
-                user,
-                None if everything else scope,
-                read_ids(facts, "facts"),
-                dry_run=dry_run,
-                with_model=bool(self._engine.asker),
-            )
-        finally:
-            if not dry_run:
-                self._engine.searcher.indexes.drop(user)
+        return self._engine.erase(user, None if everything else scope, read_ids(facts, "facts"), dry_run=dry_run)
 
     def set_user(self, user: str, *, name: str | None = None, timezone: str | None = None) -> User:
         """Say what the user is called in chats, and in which zone their days begin. None changes nothing."""

@@ -38,7 +38,7 @@ class Asker:
         self.paused: str | None = None
         self._slots = threading.BoundedSemaphore(concurrency)
         self._spend = spend
-        self._stopping = stopping
+        self.stopping = stopping
         self._not_before = 0.0
 
     def origin(self, system: str) -> str:
@@ -61,21 +61,26 @@ class Asker:
 
         from latewood.models.replies import flat_schema, read_json
 
-        if self.paused:
-            raise Unusable(self.paused)
         chat = [{"role": "system", "content": system}, {"role": "user", "content": text}]
 
         def attempt() -> Completion:
+            # A pause is set and checked with the slot in hand, so that it holds for the threads that queue for one.
             with self._slots:
+                if self.paused:
+                    raise Unusable(self.paused)
+                self._wait(patience)
                 before()
-                return self._complete(chat, schema=flat_schema(shape), max_tokens=max_tokens)
+                try:
+                    return self._complete(chat, schema=flat_schema(shape), max_tokens=max_tokens)
+                except Unusable as error:
+                    self.paused = f"Work with the LLM is paused. {error} Then run `latewood consolidate --retry`."
+                    log.warning(self.paused)
+                    raise Unusable(self.paused) from error
+                except Busy as busy:
+                    self._heed(busy)
+                    raise
 
-        try:
-            completion = self._retried(attempt, patience)
-        except Unusable as error:
-            self.paused = f"Work with the LLM is paused. {error} Then run `latewood consolidate --retry`."
-            log.warning(self.paused)
-            raise Unusable(self.paused) from error
+        completion = self._retried(attempt, patience)
         try:
             return shape.model_validate(read_json(self._accept(user, completion)))
         except ValidationError as error:
@@ -118,9 +123,11 @@ class Asker:
 
     def _complete(self, chat: Chat, **options: object) -> Completion:
         with self._own_errors():
-            reply: Completion | str = self.llm.complete(chat, **options)  # type: ignore[arg-type]
+            reply: object = self.llm.complete(chat, **options)  # type: ignore[arg-type]
         if isinstance(reply, str):
             return Completion(reply, sum(estimate_tokens(turn["content"]) for turn in chat), estimate_tokens(reply))
+        if not isinstance(reply, Completion):
+            raise ModelError(f"The LLM {self.llm.name} returned {type(reply).__name__}. Return the reply as a string.")
         return reply
 
     def _accept(self, user: str, completion: Completion) -> str:
@@ -133,18 +140,24 @@ class Asker:
         """Waits for a busy server for up to `patience` seconds at a time. Its Retry-After holds for every thread."""
         failures = adaptations = 0
         while True:
-            wait = self._not_before - time.monotonic()
-            if wait > patience or self._stopping.wait(max(0, wait)):
-                raise Busy("The LLM's server has asked for a pause. Work goes on after it.", retry_after=wait)
+            self._wait(patience)
             try:
                 return attempt()
             except Adapted:
                 if (adaptations := adaptations + 1) > _ADAPTATIONS:
                     raise
             except Busy as busy:
-                if busy.retry_after:
-                    self._not_before = time.monotonic() + min(3600, busy.retry_after)
+                self._heed(busy)
                 if (failures := failures + 1) == _ATTEMPTS or not patience:
                     raise
                 if not busy.retry_after:
-                    self._stopping.wait(0.25 * failures)
+                    self.stopping.wait(0.25 * failures)
+
+    def _heed(self, busy: Busy) -> None:
+        if busy.retry_after:
+            self._not_before = max(self._not_before, time.monotonic() + min(3600, busy.retry_after))
+
+    def _wait(self, patience: float) -> None:
+        wait = self._not_before - time.monotonic()
+        if wait > patience or self.stopping.wait(max(0, wait)):
+            raise Busy("The LLM's server has asked for a pause. Work goes on after it.", retry_after=wait)

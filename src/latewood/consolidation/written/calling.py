@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from latewood.consolidation.guarding import check_fresh
-from latewood.consolidation.worker import Outage
+from latewood.consolidation.worker import Interrupted, Outage
 from latewood.models.asking import Asker, Reply
 from latewood.models.llm import Busy, Unusable
 from latewood.store import users
@@ -28,6 +28,8 @@ class Caller:
                 before=lambda: check_fresh(self.database, owner),
             )
         except (Busy, Unusable) as error:
+            if isinstance(error, Busy) and self.asker.stopping.is_set():
+                raise Interrupted from error
             raise Outage(str(error)) from error
 
     def count_dropped(self, owner: Owner, dropped: int) -> None:

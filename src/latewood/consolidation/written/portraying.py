@@ -1,7 +1,8 @@
 """Model-written profiles of the user and of those who recur: when a month closes, or a week has brought much."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from latewood.arguments import storable
 from latewood.consolidation.guarding import derive
@@ -50,12 +51,12 @@ class Portraying:
             derive(
                 self._caller.database,
                 job.user_key,
-                lambda sql, owner: _sitting(sql, owner, place, rank, origin),  # noqa: B023 - It is called at once.
+                partial(_sitting, place=place, rank=rank, origin=origin),
                 lambda owner, sitting: self._write(owner, system, sitting, job.attempts) if sitting else None,
                 lambda sql, owner, made: portraits.put(sql, owner.key, made) if made else None,
             )
 
-    def _write(self, owner: Owner, system: str, sitting: Sitting, attempts: int) -> Portrait | None:
+    def _write(self, owner: Owner, system: str, sitting: Sitting, attempts: int) -> Portrait:
         from latewood.consolidation.written.shapes import WrittenProfile
 
         lines = sitting.lines
@@ -72,15 +73,25 @@ class Portraying:
                 line = ProfileLine(section, text, max(x.at for x in own), sources_of(own), sitting.blank.origin)
                 strokes[text] = Stroke(line, facts, borrowed(text, own, lines))
         self._caller.count_dropped(owner, len(offered) - len(strokes))
-        return replace(sitting.blank, strokes=tuple(strokes.values())) if strokes else None
+        # One with no lines is kept too, or the same call would be paid for again.
+        return replace(sitting.blank, strokes=tuple(strokes.values()))
 
 
-def _sitting(sql: Sql, owner: Owner, place: Place, rank: int, origin: str) -> Sitting | None:
+def count_due(sql: Sql, owner: Owner, places: Iterable[Place], origin: str) -> int:
+    """How many profiles these places call for, by the facts as they stand."""
+    ledger = thoughts.ledger(sql, owner)
+    sittings = (_sitting(sql, owner, place, rank, origin, ledger) for place in places for rank in range(_PEOPLE))
+    return len({(sitting.blank.subject, sitting.blank.digest) for sitting in sittings if sitting})
+
+
+def _sitting(
+    sql: Sql, owner: Owner, place: Place, rank: int, origin: str, loaded: Ledger | None = None
+) -> Sitting | None:
     """The person of that rank, if their profile is due to be written."""
     closed = nodes.at(sql, owner.key, place.lineage())
     if place not in closed or place.parent in closed:
         return None
-    until, ledger = closed[place].last_said + 1, thoughts.ledger(sql, owner)
+    until, ledger = closed[place].last_said + 1, thoughts.ledger(sql, owner, loaded)
     people = _recurring(ledger, until)
     if rank >= len(people):
         return None

@@ -4,14 +4,14 @@ from collections import Counter
 from dataclasses import dataclass
 
 from latewood.consolidation import schedule
-from latewood.consolidation.written.portraying import profile_prompt
+from latewood.consolidation.written.portraying import count_due, profile_prompt
 from latewood.consolidation.written.summaries import summary_prompt
 from latewood.consolidation.written.window import extraction_prompt
 from latewood.knowledge.tree import LEVELS, Place
 from latewood.language.tokens import estimate_tokens
 from latewood.models.asking import Asker
 from latewood.records import Estimate
-from latewood.store import messages, nodes, portraits, thoughts
+from latewood.store import messages, nodes, thoughts
 from latewood.store.database import Sql, batches
 from latewood.store.users import Owner
 from latewood.times import now_micros
@@ -50,10 +50,14 @@ def plan_rebuild(sql: Sql, owner: Owner, asker: Asker) -> Rebuild:
     origins = {level: asker.origin(summary_prompt(asker.prompts, level)) for level in LEVELS}
     closed = [place for place in children if place in stored or place.window(zone)[1] <= now]
     stale_nodes = [p for p in closed if children[p] > 1 and (p not in stored or stored[p].origin != origins[p.level])]
-    months = [place for place in closed if place.level == "month"]
-    written = sum(p.origin == asker.origin(profile_prompt(asker.prompts)) for p in portraits.every(sql, owner.key))
-    others = len(stale_nodes) + (max(0, len(months) - written) if windows or stale_nodes or not written else 0)
-    places = sorted({*stale_nodes, *(p for p in closed if p.level in ("week", "month"))}, key=lambda place: place.id)
+    # A node's new words are new material for those above it.
+    redone = {p for place in stale_nodes for p in place.lineage() if children[p] > 1}.intersection(closed)
+    portrayed = [place for place in closed if place.level in ("week", "month")]
+    profiles = count_due(sql, owner, portrayed, asker.origin(profile_prompt(asker.prompts)))
+    if windows:  # Facts that are yet to be found may call for a profile of the user in any month.
+        profiles = max(profiles, min(len(windows), sum(place.level == "month" for place in portrayed)))
+    others = len(redone) + profiles
+    places = sorted({*stale_nodes, *portrayed}, key=lambda place: place.id)
     return Rebuild(windows, places, Estimate(len(windows) + others, tokens + others * _NODE_TOKENS))
 
 
