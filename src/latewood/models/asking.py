@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from latewood.errors import LatewoodError, ModelError
 from latewood.language.tokens import estimate_tokens
 from latewood.models.llm import Adapted, Busy, Chat, Completion, LanguageModel, Unusable
-from latewood.models.prompting import Prompts, fingerprint
+from latewood.models.prompting import Prompts, as_turns, fingerprint
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -61,7 +61,7 @@ class Asker:
 
         from latewood.models.replies import flat_schema, read_json
 
-        chat = [{"role": "system", "content": system}, {"role": "user", "content": text}]
+        chat = [*as_turns(system), {"role": "user", "content": text}]
 
         def attempt() -> Completion:
             # A pause is set and checked with the slot in hand, so that it holds for the threads that queue for one.

@@ -1,13 +1,16 @@
 """The prompts: short files in the package, any of which a folder of the user's own may replace."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
 
 from latewood.errors import InputError
+from latewood.language.block import one_line
 
 _REMEMBERING = ("extract", "summary", "profile")
+_TURN = re.compile(r"\n\[(user|assistant)\]\n")
 
 
 def packaged() -> dict[str, str]:
@@ -42,8 +45,16 @@ class Prompts:
         for blank, value in blanks.items():
             text = text.replace(f"{{{blank}}}", str(value))
         if self._instructions and name in _REMEMBERING:
-            text += f"\n\nThe owner's instructions on what to remember: {self._instructions}"
+            rules, *examples = _TURN.split(text, maxsplit=1)
+            text = f"{rules.strip()}\n\nThe owner's instructions on what to remember: {one_line(self._instructions)}"
+            text += "\n[{}]\n{}".format(*examples) if examples else ""
         return text
+
+
+def as_turns(prompt: str) -> list[dict[str, str]]:
+    """A line of [user] or [assistant] starts an example turn. Small models follow those far better than rules."""
+    parts = ["system", *_TURN.split(prompt)]
+    return [{"role": role, "content": text.strip()} for role, text in zip(parts[::2], parts[1::2], strict=True)]
 
 
 def fingerprint(prompt: str) -> str:
