@@ -27,7 +27,7 @@ class Replay:
         self.unexpected = []
 
     def complete(self, messages, *, schema=None, max_tokens=1024):
-        system, text = (message["content"] for message in messages)
+        system, text = messages[0]["content"], messages[-1]["content"]
         kind = _kind(system, json.dumps(schema))
         asked = re.split(r"^(?:NEW messages|Lines):$", text, flags=re.MULTILINE)[-1]
         for recorded in self.unused:
