@@ -23,13 +23,13 @@ class Retelling:
         self.calls, self.tokens = Counter(), Counter()
 
     def complete(self, messages, *, schema=None, max_tokens=1024):
-        system, text = (message["content"] for message in messages)
+        system, text = messages[0]["content"], messages[-1]["content"]
         lines = re.findall(r"^\[(\d+)\] (?:(\w+): )?(.*)", text.split("NEW messages:")[-1], re.MULTILINE)
         told = [(int(number), name, longest_statement(said)) for number, name, said in lines]
         level = re.search(r"cover one (\w+)", system)
         task = "post-thinking" if "NEW messages:" in text else level[1] if level else "profile"
         self.calls[task] += 1
-        self.tokens[task] += count_tokens(system) + count_tokens(text)
+        self.tokens[task] += sum(count_tokens(message["content"]) for message in messages)
         if task == "post-thinking":
             fullest = [max(told[at : at + 2], key=lambda line: len(line[2])) for at in range(0, len(told), 2)]
             ratings = [{"message": number, "importance": 4, "mood": "none"} for number, _, _ in told]

@@ -24,7 +24,7 @@ HISTORY = {
 
 def task(body):
     """extract, profile, plan, gate, or a summary's level."""
-    system, text = (message["content"] for message in body["messages"])
+    system, text = body["messages"][0]["content"], body["messages"][-1]["content"]
     if level := re.search(r"cover one (\w+)", system):
         return level[1]
     marks = {"NEW messages:": "extract", "Person:": "profile", "Question:": "gate"}
