@@ -1,7 +1,7 @@
 """Builds the time tree, a node at a time: a session from its messages, and each higher node from its children."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from latewood.consolidation import extracts, schedule
@@ -49,6 +49,17 @@ def extractive(material: Material) -> Node:
     return material.node(RULES, extracts.choose(material.place.level, material.sentences))
 
 
+def fallen_back(material: Material, origin: str) -> Node:
+    """The rules' node, for when nothing that a model wrote held up. It notes the try, so that it is paid for once."""
+    return replace(extractive(material), digest=f"{material.digest} {origin}")
+
+
+def last_try(node: Node) -> tuple[str, str]:
+    """The origin that last tried to write the node, and the digest of the material that it had."""
+    digest, _, tried = node.digest.partition(" ")
+    return tried or node.origin, digest
+
+
 def gather(sql: Sql, owner: Owner, place: Place) -> Material | None:
     """None if nothing is left under the place."""
     start, end = place.window(owner.zone)
@@ -79,7 +90,8 @@ class Summarising:
 
         def store(sql: Sql, owner: Owner, node: Node | None) -> None:
             stored = nodes.at(sql, owner.key, [place]).get(place)
-            if not (node and stored and stored.origin != RULES and stored.digest == node.digest):
+            origin, digest = last_try(stored) if stored else (RULES, "")
+            if not node or origin == RULES or digest != node.digest:
                 _store(sql, owner, place, node)
             schedule.queue_parent(sql, owner, place)
             if self._with_model:

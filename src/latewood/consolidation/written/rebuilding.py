@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from latewood.consolidation import schedule
+from latewood.consolidation.summarising import last_try
 from latewood.consolidation.written.portraying import count_due, profile_prompt
 from latewood.consolidation.written.summaries import summary_prompt
 from latewood.consolidation.written.window import extraction_prompt
@@ -49,7 +50,8 @@ def plan_rebuild(sql: Sql, owner: Owner, asker: Asker) -> Rebuild:
     stored = nodes.at(sql, owner.key, list(children))
     origins = {level: asker.origin(summary_prompt(asker.prompts, level)) for level in LEVELS}
     closed = [place for place in children if place in stored or place.window(zone)[1] <= now]
-    stale_nodes = [p for p in closed if children[p] > 1 and (p not in stored or stored[p].origin != origins[p.level])]
+    current = {place for place, node in stored.items() if last_try(node)[0] == origins[place.level]}
+    stale_nodes = [place for place in closed if children[place] > 1 and place not in current]
     # A node's new words are new material for those above it.
     redone = {p for place in stale_nodes for p in place.lineage() if children[p] > 1}.intersection(closed)
     portrayed = [place for place in closed if place.level in ("week", "month")]

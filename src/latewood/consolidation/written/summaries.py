@@ -41,12 +41,16 @@ class SummaryWriting:
             material = summarising.gather(sql, owner, place)
             if not stored or not material or material.has_one_child:
                 return None
-            is_done = (stored.origin, stored.digest) == (origin, material.digest)
+            is_done = summarising.last_try(stored) == (origin, material.digest)
             before = [node for node in nodes.before(sql, owner.key, place, 3) if node.last_said <= material.last_said]
             return None if is_done else (material, before)
 
         def make(owner: Owner, gathered: tuple[Material, list[Node]] | None) -> Node | None:
-            return gathered[0].node(origin, self._write(owner, system, *gathered, job.attempts)) if gathered else None
+            if not gathered:
+                return None
+            material, before = gathered
+            written = self._write(owner, system, material, before, job.attempts)
+            return material.node(origin, written) if written else summarising.fallen_back(material, origin)
 
         def store(sql: Sql, owner: Owner, node: Node | None) -> None:
             if node:
@@ -76,7 +80,7 @@ class SummaryWriting:
                 at = max(line.at for line in own)
                 written.setdefault(said, Sentence(said, at, sources_of(own), round(4 - number / 10, 1), saw=saw))
         self._caller.count_dropped(owner, len(offered) - len(written))
-        return list(written.values()) or summarising.extractive(material).sentences
+        return list(written.values())
 
 
 def _lines(material: Material, owner: Owner) -> list[Shown]:
