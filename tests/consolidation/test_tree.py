@@ -86,8 +86,11 @@ def test_a_store_of_the_first_format_grows_facts_and_a_tree(store):
     with closing(sqlite3.connect(store)) as file:
         file.executescript(
             "DROP TABLE thoughts; DROP TABLE recalls; DROP TABLE nodes; DELETE FROM jobs;"
+            "DROP TABLE portraits; DROP TABLE follow_ups; ALTER TABLE jobs DROP COLUMN outages;"
             "DELETE FROM migrations WHERE number > 1;"
         )
+        for column in ("calls", "prompt_tokens", "completion_tokens", "dropped"):
+            file.execute(f"ALTER TABLE users DROP COLUMN {column}")
     with by_words(store) as memory:
         assert memory.consolidate().failed == 0
         assert held(memory) == [("lives_in", "Lyon")]
