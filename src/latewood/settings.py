@@ -21,7 +21,7 @@ class Settings:
     cache_mb: how much memory the indexes of recent users may hold. The latest user's always stays.
     instructions: your own words on what the LLM should remember, and what not.
     prompts: a folder whose files replace the prompts of the same name.
-    llm_concurrency: the most calls that consolidation and recall make at once.
+    llm_concurrency: the most calls that consolidation makes at once.
     llm_planner, llm_gate: let the LLM plan or gate each recall, at a call each.
     """
 

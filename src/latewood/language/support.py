@@ -66,7 +66,7 @@ _SMALL = rf"(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty[- ])?(?:{'|'.join(_CO
 _NUMBER = re.compile(
     rf"{_FIGURE}(?: ?{_SCALE}\b|[百千万亿]{{1,2}}|k\b)?(?:st\b|nd\b|rd\b|th\b)?"
     rf"|\b(?:{_SMALL}|{_SCALE}\b)(?: {_SCALE}\b|(?<=[dn]) (?:(?<=red )and |(?<=sand )and )?{_SMALL}){{0,6}}"
-    r"|[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]{0,15}(?![分起直些样般定])"
+    r"|[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]{0,15}(?![分起直些样般定人])"
 )
 _DURATION = re.compile(r"(?i)\b(?:year|month|week|day)s?\b(?! ago)|(?:年|个月|周|天)(?![前后])")
 _ISO_MONTH = re.compile(r"(?<![\d-])(\d{4})-(0[1-9]|1[0-2])(?![\d-])")

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, TypeVar
 
 from latewood.errors import LatewoodError, ModelError
@@ -65,7 +65,8 @@ class Asker:
 
         def attempt() -> Completion:
             # A pause is set and checked with the slot in hand, so that it holds for the threads that queue for one.
-            with self._slots:
+            # A recall has no patience, and does not queue behind slow jobs.
+            with self._slots if patience else nullcontext():
                 if self.paused:
                     raise Unusable(self.paused)
                 self._wait(patience)

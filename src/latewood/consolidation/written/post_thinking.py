@@ -26,8 +26,8 @@ class PostThinking:
     def run(self, job: Job) -> None:
         first, last = map(int, job.key.split("-"))
         seqs = range(first, last + 1)
-        # A window that failed may have been too much for the model, so each new attempt halves it.
-        for some in batches(seqs, max(4, len(seqs) >> min(job.attempts, 3))):
+        # A window that failed may have been too long or too slow for the model, so later attempts halve it.
+        for some in batches(seqs, max(4, len(seqs) >> min(job.attempts + job.outages // 2, 4))):
             self._think(job, list(some))
 
     def _think(self, job: Job, seqs: list[int]) -> None:

@@ -11,6 +11,7 @@ from latewood.consolidation.written.calling import Caller
 from latewood.consolidation.written.citing import Shown, borrowed, cited, holds_up, numbered, sources_of
 from latewood.knowledge.tree import Node, Place, Sentence
 from latewood.language.block import one_line
+from latewood.language.pleasantries import is_small_talk
 from latewood.language.tokens import estimate_tokens
 from latewood.models.prompting import Prompts
 from latewood.records import Level
@@ -40,6 +41,8 @@ class SummaryWriting:
             stored = nodes.at(sql, owner.key, [place]).get(place)
             material = summarising.gather(sql, owner, place)
             if not stored or not material or material.has_one_child:
+                return None
+            if material.messages and all(is_small_talk(m.content) for m in material.messages if m.role == "user"):
                 return None
             is_done = summarising.last_try(stored) == (origin, material.digest)
             before = [node for node in nodes.before(sql, owner.key, place, 3) if node.last_said <= material.last_said]
