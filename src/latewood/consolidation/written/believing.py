@@ -15,6 +15,7 @@ from latewood.knowledge.thoughts import Claim, Thought
 from latewood.language.block import one_line
 from latewood.language.dates import find_dates
 from latewood.language.feelings import FEELINGS, Feeling
+from latewood.language.fitting import fits_relation
 from latewood.language.pleasantries import is_small_talk
 from latewood.language.relations import NAMEABLE, SPEAKER, Statement, relation
 from latewood.language.sentences import sentences
@@ -92,7 +93,7 @@ def _claim(window: Window, fact: "NewFact") -> Claim | None:
     statement = Statement(
         SPEAKER if is_self else subject, name if name in NAMEABLE else "other", value, text, _days(fact.date, message)
     )
-    if _is_sideline(window, message, line, statement):
+    if not fits_relation(statement.relation, text, value) or _is_sideline(window, message, line, statement):
         statement = replace(statement, relation="other")
     saw = borrowed(f"{subject} {value} {text}", own, [*window.lines, *window.fact_lines])
     return Claim(statement, also=sources_of(own[:-1]), saw=saw)
