@@ -16,6 +16,7 @@ import numpy as np
 from suites import BUDGETS, count_tokens, histories
 
 from latewood import Memory
+from latewood.evaluation.scoring import answer_coverage, evidence_recall
 from latewood.recall.plan import plan_by_rules
 from latewood.recall.ranker import Ranker, as_matrix
 from latewood.recall.request import Request
@@ -35,6 +36,8 @@ class Example:
     request: Request
     search: object
     evidence: dict  # each evidence message's id, and a mask of its passages in the pool
+    texts: dict  # each evidence message's id and text
+    answer: str
     matrix: np.ndarray = None
 
 
@@ -53,7 +56,8 @@ def collect(data, stores):
                 with memory._engine.database.read() as sql:
                     found = messages.by_id(sql, search.owner.key, question["evidence"])
                 evidence = {message.id: search.pool.columns["seq"] == seq for seq, message in found.items()}
-                examples.append(Example(suite, number, memory, request, search, evidence))
+                texts = {message.id: message.content for message in found.values()}
+                examples.append(Example(suite, number, memory, request, search, evidence, texts, question["answer"] or ""))
     names = sorted({name for example in examples for name in example.search.signals})
     for example in examples:
         example.matrix = as_matrix(example.search.signals, names, len(example.search.pool.rows))
@@ -137,19 +141,19 @@ def fit(examples, names, units=16, networks=3):
     )
 
 
-def cited(example, ranker):
+def figures(example, ranker):
     intent = plan_by_rules(example.request)
-    lines = example.memory._engine.recaller.fill(example.search, intent, ranker.score(example.matrix)).lines
-    sources = {source for line in lines if line.kind == "message" for source in line.sources}
-    return len(sources & set(example.evidence)) / len(example.evidence)
+    context = example.memory._engine.recaller.fill(example.search, intent, ranker.score(example.matrix))
+    text, sources = context.written()[0], {source for line in context.lines for source in line.sources}
+    return evidence_recall(example.texts, sources, text), answer_coverage(example.answer, text)
 
 
 def report(title, pairs):
     by_suite = defaultdict(list)
     for example, ranker in pairs:
-        by_suite[example.suite].append(cited(example, ranker))
-    means = {suite: np.mean(by_suite[suite]) for suite in BUDGETS}
-    print(title, *(f"{suite} {mean:.3f}" for suite, mean in means.items()), f"mean {np.mean([*means.values()]):.4f}")
+        by_suite[example.suite].append(figures(example, ranker))
+    means = {suite: np.nanmean(np.array(by_suite[suite], float), axis=0) for suite in by_suite}
+    print(title, *(f"{suite} {evidence:.3f}/{answer:.2f}" for suite, (evidence, answer) in means.items()), flush=True)
 
 
 def write(ranker):

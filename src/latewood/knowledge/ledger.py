@@ -10,7 +10,7 @@ from latewood.knowledge.folding import Entry, Held, attribute, fold
 from latewood.knowledge.retention import Recalls, Trace, trace
 from latewood.language.relations import SPEAKER, relation
 from latewood.language.statements import kin_of
-from latewood.language.terms import CJK_RUN
+from latewood.language.terms import CJK_RUN, term_ids
 from latewood.records import Fact
 from latewood.times import NEVER, from_micros, to_micros
 
@@ -27,6 +27,7 @@ class Ledger:
     def __init__(self, owner_name: str | None) -> None:
         self.revision = -1
         self.recalls: dict[int, Recalls] = {}
+        self.terms: dict[int, tuple[int, ...]] = {}  # of each message's claims
         self.size = 0
         self._owner_name = owner_name
         self._slots: dict[str, dict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
@@ -57,6 +58,9 @@ class Ledger:
             self.size += 1
             if _names_kin(entry):
                 self._kin[f"{subject}/{statement.relation}"].append((entry, statement.value.casefold()))
+        self.terms.pop(seq, None)
+        if entries:
+            self.terms[seq] = tuple({id_ for entry in entries for id_ in term_ids(entry.statement.text)})
         self._folded.clear()
 
     def key(self, subject: str) -> str:

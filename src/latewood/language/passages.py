@@ -7,7 +7,7 @@ from datetime import date
 
 from latewood.language.dates import find_dates, may_hold_date, mentions_time
 from latewood.language.sentences import is_question, passage_spans, sentences
-from latewood.language.terms import term_ids
+from latewood.language.terms import term_id, term_ids
 
 # One little-endian record a passage. Stores hold these bytes, so a change here needs a migration.
 FIELDS = {
@@ -33,6 +33,7 @@ _MOST_DATED = 64
 _FIRST_PERSON = re.compile(r"\b(?:[Ii]|[Mm][ey]|[Mm]ine|[Ww]e|[Oo]ur)\b|我")
 _SECOND_PERSON = re.compile(r"\b[Yy]our?\b|[你您]")
 _NAME = re.compile(r" (?<=[a-z] )[A-Z][a-z]|[\"“《「]\w")
+_ADDRESS = re.compile(r"(?:Hey|Hi|Hello|Thanks|Bye|orning),? ([A-Z][a-z]+)\b|, ([A-Z][a-z]+)[!?]")
 _NUMBER = re.compile(r"\d")
 _OPINION = re.compile(
     r"\b(?:I|[Ww]e)(?:'m| am)? (?:[\w']+ ){0,2}(?:like|love|enjoy|prefer|hate|dislike|avoid|refuse|never|always"
@@ -50,6 +51,7 @@ def pack_passages(content: str, today: date) -> tuple[bytes, bytes]:
         parts = sentences(text) if "?" in text or not text.isascii() else [text]
         asks = [is_question(part) for part in parts]
         ids = [id_ << 1 | asked for part, asked in zip(parts, asks, strict=True) for id_ in term_ids(part)]
+        ids += [address_id(found[1] or found[2]) << 1 for found in _ADDRESS.finditer(text)]
         packed += ids
         if dated < _MOST_DATED:
             dated += start > 0 and may_hold_date(text)  # Most messages are one passage, and skip the look.
@@ -68,6 +70,11 @@ def pack_passages(content: str, today: date) -> tuple[bytes, bytes]:
         days = (event.start.toordinal(), event.end.toordinal()) if event else (0, 0)
         records.append(RECORD.pack(start, stop, whole, *days, tokens, len(ids), *counts, traits))
     return b"".join(records), struct.pack(f"<{len(packed)}I", *packed)
+
+
+def address_id(name: str) -> int:
+    """The term for calling someone by this name, as in "Hey Kate"."""
+    return term_id(f"@{name.casefold()}")
 
 
 def unpack_spans(records: bytes) -> list[tuple[int, int]]:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from latewood.knowledge.ledger import Ledger
-from latewood.language.passages import FIELDS, RECORD
+from latewood.language.passages import FIELDS, RECORD, address_id
 from latewood.language.terms import term_id
 from latewood.recall.postings import Postings
 from latewood.recall.space import Space
@@ -80,6 +80,14 @@ class Index:
 
     def speakers_before(self, until: int) -> dict[Speaker, int]:
         return {speaker: code for speaker, code in self._speakers.items() if self._first_spoke[speaker] < until}
+
+    def addressee(self, name: str, speakers: Mapping[Speaker, int]) -> Speaker | None:
+        """In a chat of two, the one whom the other calls by this name."""
+        if len(speakers) != 2:
+            return None
+        callers = self.rows["speaker"][self.words.find([address_id(name)]).row]
+        silent = [speaker for speaker, code in speakers.items() if code not in callers]
+        return silent[0] if len(callers) > 1 and len(silent) == 1 else None
 
     def tagged(self, where: Mapping[str, Any]) -> Array:
         """A mask of the rows whose metadata seems to match. Hashes can collide, so check what is fetched."""

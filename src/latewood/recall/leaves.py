@@ -12,10 +12,10 @@ from latewood.language.passages import TIMED
 from latewood.language.pleasantries import is_pleasantry
 from latewood.language.sentences import sentence_spans
 from latewood.language.terms import term_ids
+from latewood.recall.excerpts import excerpt
 from latewood.recall.packing import Line
 from latewood.recall.search import Search
-from latewood.recall.space import best
-from latewood.recall.table import Array
+from latewood.recall.table import Array, best
 from latewood.records import Message
 from latewood.store import messages
 from latewood.store.database import Sql, batches
@@ -26,6 +26,7 @@ _TIES = (
     *("words_in_window", "words_carried", "said_on_date", "speaks_of_date"),
     *("named_speaker", "assistant_asked_for", "cosine"),
 )
+Q=dict(whole=1.0,lam=1.0,line=6,cap=45)
 NUDGE = 0.2  # what full retention adds to a score
 # How far below the best score a passage may be. An archived one must hold the question's words, or come closer.
 _REACH, _ARCHIVED_REACH = 9.0, 7.0
@@ -46,7 +47,7 @@ def rank_leaves(search: Search, scores: Array) -> list[Leaf]:
         return []
     top = scores[slots].max()
     slots = slots[scores[slots] > top - _REACH]
-    cost = np.log(columns["tokens"] + np.float32(_LINE_TOKENS))
+    cost = Q["lam"]*np.log(columns["tokens"].clip(0,Q["cap"]) + np.float32(Q["line"]))
     slots = slots[best(scores[slots] - cost[slots], 16 + search.request.budget // (2 * _LINE_TOKENS))]
     given = columns["importance"][slots]
     importance = np.where(np.isnan(given), columns["rated"][slots], given).tolist()
@@ -66,6 +67,7 @@ def rank_leaves(search: Search, scores: Array) -> list[Leaf]:
 def leaf_lines(sql: Sql, search: Search, leaves: Sequence[Leaf]) -> Iterator[Line]:
     """The text comes from the store, a few messages at a time, so nothing erased since can show."""
     columns = search.pool.columns
+    top = max((leaf.score for leaf in leaves), default=0)
     for some in batches(leaves, 24):
         slots = [leaf.slot for leaf in some]
         seqs, starts, stops, traits = (columns[name][slots].tolist() for name in ("seq", "start", "stop", "traits"))
@@ -73,12 +75,13 @@ def leaf_lines(sql: Sql, search: Search, leaves: Sequence[Leaf]) -> Iterator[Lin
         for leaf, seq, start, stop, trait in zip(some, seqs, starts, stops, traits, strict=True):
             if not (message := found.get(seq)) or not search.scope.holds(message):
                 continue
-            if said := _quote(search, message, message.content[start:stop], timed=bool(trait & TIMED)):
+            whole = leaf.score > top - Q["whole"]
+            if said := excerpt(message.content[start:stop], search.question.terms.keys(), search.names, whole=whole):
                 yield Line(
                     id=f"{message.id}#{start}" if start else message.id,
                     kind="message",
                     label=speaker(message.role, message.name, search.owner.name),
-                    sentences=said,
+                    sentences=[annotate_dates(part, message.at.date()) for part in said] if trait & TIMED else said,
                     at=message.at,
                     sources=(message.id,),
                     score=leaf.score,
@@ -87,11 +90,3 @@ def leaf_lines(sql: Sql, search: Search, leaves: Sequence[Leaf]) -> Iterator[Lin
                     slot=leaf.slot,
                     session=message.session,
                 )
-
-
-def _quote(search: Search, message: Message, text: str, *, timed: bool) -> list[str]:
-    """A courtesy stays if it holds one of the question's terms."""
-    parts = [text[begin:end] for begin, end in sentence_spans(text)]
-    asked = search.question.terms.keys()
-    parts = [p for p in parts if not is_pleasantry(p, search.names) or not asked.isdisjoint(term_ids(p))]
-    return [annotate_dates(part, message.at.date()) for part in parts] if timed else parts

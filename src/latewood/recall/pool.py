@@ -7,10 +7,9 @@ import numpy as np
 from latewood.recall.index import Index
 from latewood.recall.postings import Hits
 from latewood.recall.question import Question
-from latewood.recall.space import best
-from latewood.recall.table import Array
+from latewood.recall.table import Array, best
 
-WHOLE = 2500  # passages; up to here, all are ranked
+WHOLE = 4000  # passages; up to here, all are ranked
 _SEEDS = 100
 _AROUND = np.arange(-3, 4)
 _MAX_TERMS = 32
@@ -40,6 +39,8 @@ class Pool:
     idf: Array  # by term, times the term's weight
     counts: Array  # terms by passages
     asked: Array  # the same, within questions only
+    stated: Array  # whether the facts drawn from the passage's message hold each term
+    states: Array  # whether there are any such facts
     mean_terms: float
 
 
@@ -68,7 +69,19 @@ def gather(index: Index, question: Question, vector: Array | None, allowed: Arra
     asked[hits.term, slots[hits.row]] = hits.asked
     columns = index.rows.take(rows)
     turns, sessions = (Runs.at(columns[name][1:] != columns[name][:-1]) for name in ("seq", "session"))
-    return Pool(rows, columns, turns, sessions, idf, counts[:, 1:], asked[:, 1:], max(1, index.total_terms / total))
+    return Pool(rows, columns, turns, sessions, idf, counts[:, 1:], asked[:, 1:], *_in_facts(index, columns["seq"], terms[kept].tolist()), max(1, index.total_terms / total))
+
+
+def _in_facts(index: Index, seqs: Array, terms: list[int]) -> tuple[Array, Array]:
+    """A fact is a search key for its source: it has the names and dates that the message only hints at."""
+    stated, states = np.zeros((len(terms), len(seqs)), np.float32), np.zeros(len(seqs), bool)
+    places, keys = {term: place for place, term in enumerate(terms)}, index.ledger.terms
+    for slot, seq in enumerate(seqs.tolist()):
+        if seq in keys:
+            states[slot] = True
+            for term in places.keys() & keys[seq]:
+                stated[places[term], slot] = 1
+    return stated, states
 
 
 def _seeds(

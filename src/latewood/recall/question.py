@@ -9,9 +9,10 @@ from difflib import SequenceMatcher
 from latewood.language.dates import DateMention, find_dates
 from latewood.language.questions import LEANS, cues
 from latewood.language.terms import CJK, CJK_RUN, STOP_WORDS, term_ids
-from latewood.recall.index import Speaker
+from latewood.recall.index import Index, Speaker
 
 _WORD = re.compile(rf"([^\W\d_{CJK}]+)(['’]s\b)?")
+_CAPITALISED = re.compile(r"(?<= )[A-Z][a-z]+")
 _CONTEXT_TURNS, _CONTEXT_CHARACTERS = 2, 400
 
 
@@ -26,7 +27,7 @@ class Question:
 
 
 def read_question(
-    chat: Sequence[str], speakers: Mapping[Speaker, int], owner_name: str | None, today: date
+    chat: Sequence[str], index: Index, speakers: Mapping[Speaker, int], owner_name: str | None, today: date
 ) -> Question:
     """The last of `chat` is the question, and the turns before it explain it."""
     text = chat[-1]
@@ -36,6 +37,9 @@ def read_question(
         if known_as := name or (owner_name if role == "user" else None):
             people.setdefault(known_as, []).append(code)
     named = {name: words for name in people if (words := _calls(text, name))}
+    for word in _CAPITALISED.findall(text[:1000]) if len(named) < len(people) == 2 else ():
+        if (called := index.addressee(word, speakers)) and called[1]:
+            named.setdefault(called[1], set()).add(word)
     # A speaker's own lines lack their name, and the lines that hold it mostly just greet them.
     calls = {word for words in named.values() for word in words}
     unnamed = _without(text, calls)

@@ -61,7 +61,7 @@ class Searcher:
         with index.lock:
             speakers = index.speakers_before(scope.until)
             backlog = sorted(index.unembedded) if len(index.unembedded) <= _SMALL_BACKLOG else []
-        question = read_question(request.chat, speakers, owner.name, clock.now.date())
+            question = read_question(request.chat, index, speakers, owner.name, clock.now.date())
         vector = self._embed(question, owner)
         if vector is not None and backlog and self._embed_backlog:
             with suppress(ModelError, StoreError):  # Words still find them.

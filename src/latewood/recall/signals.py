@@ -7,11 +7,11 @@ from latewood.language.questions import CUES
 from latewood.recall.pool import Pool
 from latewood.recall.question import Question
 from latewood.recall.space import Space
-from latewood.recall.table import Array
+from latewood.recall.table import Array, best
 
 Signals = dict[str, Array | float]
 
-BY_MEANING = ("meaning", "cosine", "meaning_before", "meaning_after", "meaning_in_session", "typical")
+BY_MEANING = ("meaning", "cosine", "meaning_before", "meaning_after", "meaning_in_session", "typical", "like_the_best", "meaning_around", "meaning_best")
 
 _K1, _B = 1.2, 0.4
 _CARRY = 0.85 ** np.arange(64, dtype=np.float32)  # what is left of a topic after so many turns
@@ -21,7 +21,7 @@ _CARRY[-1] = 0
 def measure(pool: Pool, question: Question, space: Space | None, vector: Array | None) -> Signals:
     signals = _by_words(pool) | _by_time(pool, question) | _by_speaker(pool, question) | _by_form(pool, question)
     if space and vector is not None:
-        signals |= _by_meaning(pool, space, vector)
+        signals |= _by_meaning(pool, space, vector, signals.get("words", 0) + signals.get("named_speaker", 0) * 0.5)
     return signals | {f"asks_{cue}": float(cue in question.cues) for cue in CUES}
 
 
@@ -39,6 +39,8 @@ def _by_words(pool: Pool) -> Signals:
     words = _bm25(pool, pool.counts, lengths)
     turn_words = np.maximum.reduceat(words, turns.starts)
     share = pool.idf / pool.idf.sum()
+    carried = _carried(pool, in_turn)
+    raised = (in_turn > 0) * (1 - _shift(pool, carried, 1))  # said here, and not just before
     covered = share @ (pool.counts > 0)
     return {
         "words": words,
@@ -52,7 +54,13 @@ def _by_words(pool: Pool) -> Signals:
         )[sessions.of],
         "words_asked": _relative(pool.idf @ pool.asked),
         "words_asked_before": _shift(pool, _relative(pool.idf @ (_sum(pool.asked, turns.starts) > 0)), 1)[turns.of],
-        "words_carried": _relative(share @ _carried(pool, in_turn))[turns.of],
+        "words_carried": _relative(share @ carried)[turns.of],
+        "words_raised": _relative(share @ raised)[turns.of],
+        "words_raised_before": _shift(pool, _relative(share @ raised), 1)[turns.of],
+        "words_two_before": _shift(pool, turn_words, 2)[turns.of],
+        "words_rarest": pool.counts[0] > 0,
+        "words_in_facts": share @ pool.stated,
+        "question_terms": float(np.log(len(pool.idf))),
     }
 
 
@@ -67,7 +75,7 @@ def _carried(pool: Pool, in_turn: Array) -> Array:
     return np.asarray(_CARRY.take(clock - last_said, mode="clip"))
 
 
-def _by_meaning(pool: Pool, space: Space, vector: Array) -> Signals:
+def _by_meaning(pool: Pool, space: Space, vector: Array, words: Array | float) -> Signals:
     vectors, scales = space.take(pool.rows)
     known = scales > 0
     if not known.any():
@@ -75,7 +83,13 @@ def _by_meaning(pool: Pool, space: Space, vector: Array) -> Signals:
     cosines, typical = (vectors @ direction * scales for direction in (vector, space.centre()))
     meaning = _standard(cosines, known)
     turn_meaning = np.maximum.reduceat(meaning, pool.turns.starts)
+    leaders = best(meaning + 3 * np.asarray(words), 5)
+    echo = _standard(vectors @ (scales[leaders] @ vectors[leaders]) * scales / len(leaders) - 0.5 * typical, known)
+    around = _shift(pool, turn_meaning, 2) + _shift(pool, turn_meaning, -2)
     return {
+        "like_the_best": echo,
+        "meaning_around": around[pool.turns.of],
+        "meaning_best": float(cosines.max()),
         "meaning": meaning,
         "cosine": cosines,
         "meaning_before": _shift(pool, turn_meaning, 1)[pool.turns.of],
@@ -108,6 +122,7 @@ def _by_speaker(pool: Pool, question: Question) -> Signals:
     }
     if len(question.people) == 1:
         [codes] = question.people.values()
+        signals["names_speaker"] = 1.0
         signals["named_speaker"] = (pool.columns["speaker"][:, None] == codes).any(axis=1)
     return signals
 
@@ -120,6 +135,9 @@ def _by_form(pool: Pool, question: Question) -> Signals:
     counted = ("first_person", "second_person", "names", "new_terms", "terms")
     return {name: np.log1p(columns[name], dtype=np.float32) for name in counted} | {
         "timed": timed,
+        "dated": columns["event_end"] > 0,
+        "states_facts": pool.states,
+        "recent": (columns["day"] - columns["day"].min()) / max(1, np.ptp(columns["day"])),
         "timed_asked_for": timed * ("when" in question.cues),
         "ends_asking": asking,
         "answers": _shift(pool, turn_asks, 1)[pool.turns.of],

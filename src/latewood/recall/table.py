@@ -40,3 +40,9 @@ class Table:
 
     def take(self, rows: Array) -> dict[str, Array]:
         return {name: column.take(rows) for name, column in self._columns.items()}
+
+
+def best(scores: Array, count: int) -> Array:
+    """The places of the highest scores, highest first."""
+    top = np.argpartition(-scores, count)[:count] if count < len(scores) else np.arange(len(scores))
+    return top[np.lexsort((-top, -scores[top]))]

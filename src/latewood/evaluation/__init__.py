@@ -1,0 +1,1 @@
+"""Measures recall, and with an LLM answers, on a benchmark's questions."""
