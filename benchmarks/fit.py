@@ -3,6 +3,7 @@
     python benchmarks/fit.py DATA --stores DIR [--folds 5] [--write]
 
 For each evidence message, the loss is minus the log of its share in a softmax over the user's passages.
+LoCoMo counts twice: with the rules' facts, and with its own LLM-written facts and summaries.
 """
 
 import argparse
@@ -13,6 +14,7 @@ from importlib import resources
 from pathlib import Path
 
 import numpy as np
+from observed import Observer
 from suites import BUDGETS, count_tokens, histories
 
 from latewood import Memory
@@ -44,9 +46,11 @@ class Example:
 def collect(data, stores):
     examples = []
     stores.mkdir(parents=True, exist_ok=True)
-    for suite, budget in BUDGETS.items():
-        memory = Memory(stores / f"{suite}.db", background=False)
-        for number, history in enumerate(histories(data, suite)):
+    for suite in [*BUDGETS, "locomo+llm"]:
+        name, _, with_llm = suite.partition("+")
+        budget, llm = BUDGETS[name], Observer(data) if with_llm else None
+        memory = Memory(stores / f"{suite}.db", llm=llm, background=False)
+        for number, history in enumerate(histories(data, name)):
             user, at = history["user"], read_time(history["asked_at"], "asked_at")
             memory.add(history["messages"], user=user)
             memory.consolidate(user=user, at=at)
@@ -57,7 +61,9 @@ def collect(data, stores):
                     found = messages.by_id(sql, search.owner.key, question["evidence"])
                 evidence = {message.id: search.pool.columns["seq"] == seq for seq, message in found.items()}
                 texts = {message.id: message.content for message in found.values()}
-                examples.append(Example(suite, number, memory, request, search, evidence, texts, question["answer"] or ""))
+                examples.append(
+                    Example(suite, number, memory, request, search, evidence, texts, question["answer"] or "")
+                )
     names = sorted({name for example in examples for name in example.search.signals})
     for example in examples:
         example.matrix = as_matrix(example.search.signals, names, len(example.search.pool.rows))

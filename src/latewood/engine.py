@@ -28,6 +28,7 @@ from latewood.models.prompting import Prompts, read_folder
 from latewood.models.vectorizer import Vectorizer
 from latewood.recall.engine import Recaller
 from latewood.recall.plan import plan_by_rules
+from latewood.recall.presets import read_preset
 from latewood.recall.search import Searcher
 from latewood.records import Consolidation, Erasure, Estimate, Status
 from latewood.settings import Settings
@@ -49,6 +50,7 @@ class Engine:
         settings: Settings,
     ) -> None:
         stopping = threading.Event()
+        read_preset(settings.preset, settings.without)
         self.settings = settings
         self.vectorizer = _vectorizer(embedder)
         self.asker = self._asker(llm, stopping)

@@ -19,6 +19,7 @@ from latewood.language.tokens import estimate_tokens
 from latewood.models.embedder import DEFAULT_MODEL
 from latewood.models.llm import LanguageModel
 from latewood.recall import browsing
+from latewood.recall.presets import read_preset
 from latewood.recall.request import Request, read_chat
 from latewood.records import (
     Consolidation,
@@ -110,6 +111,7 @@ class Memory:
         where: Mapping[str, Any] | None = None,
         count_tokens: Callable[[str], int] | None = None,
         reinforce: bool = False,
+        preset: str | None = None,
     ) -> Recollection:
         """What answers `query`, in at most `budget` tokens, as the memory stood at `at`.
 
@@ -117,6 +119,7 @@ class Memory:
         """
         if count_tokens is not None and not callable(count_tokens):
             raise InputError("count_tokens must be a function from a string to its number of tokens.")
+        settings = self._engine.settings
         request = Request(
             user=read_id(user, "user"),
             chat=read_chat(query),
@@ -128,6 +131,7 @@ class Memory:
             until=read_optional_time(until, "until"),
             where=read_where(where),
             reinforce=reinforce,
+            preset=read_preset(settings.preset if preset is None else preset, settings.without),
         )
         return self._engine.recaller.recall(request)
 

@@ -1,6 +1,7 @@
 """The engine's settings, and the limits on what it takes."""
 
 import os
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from latewood.errors import InputError
@@ -12,6 +13,8 @@ MAX_METADATA_BYTES = 16 << 10
 MAX_METADATA_DEPTH = 8
 MAX_ID_CHARACTERS = 256
 
+LAYERS = ("messages", "facts", "summaries", "profiles")
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
@@ -19,6 +22,8 @@ class Settings:
 
     timezone: the zone of a new user whose first message has no UTC offset.
     cache_mb: how much memory the indexes of recent users may hold. The latest user's always stays.
+    preset: how to recall: "latewood", or a paper's way: "tim", "memorybank", "trimem" or "timem".
+    without: the layers that recall leaves out, of "messages", "facts", "summaries" and "profiles".
     instructions: your own words on what the LLM should remember, and what not.
     prompts: a folder whose files replace the prompts of the same name.
     llm_concurrency: the most calls that consolidation makes at once.
@@ -27,6 +32,8 @@ class Settings:
 
     timezone: str = "UTC"
     cache_mb: int = 128
+    preset: str = "latewood"
+    without: Collection[str] = ()
     instructions: str = ""
     prompts: str | os.PathLike[str] | None = None
     llm_concurrency: int = 4
@@ -37,6 +44,8 @@ class Settings:
         read_zone(self.timezone)
         if not isinstance(self.cache_mb, int) or self.cache_mb < 0:
             raise InputError(f"cache_mb must be a whole number of megabytes, not {self.cache_mb!r}.")
+        if not isinstance(self.without, Collection) or not all(layer in LAYERS for layer in self.without):
+            raise InputError(f"without must be a list of layers, from: {', '.join(LAYERS)}.")
         if not isinstance(self.llm_concurrency, int) or not 1 <= self.llm_concurrency <= 64:
             raise InputError(f"llm_concurrency must be a whole number from 1 to 64, not {self.llm_concurrency!r}.")
         if not isinstance(self.instructions, str) or not isinstance(self.prompts, str | os.PathLike | None):

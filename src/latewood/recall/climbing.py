@@ -5,15 +5,14 @@ from datetime import date, timedelta
 from itertools import zip_longest
 
 from latewood.knowledge.tree import LEVELS, Node, Place
+from latewood.recall.leaves import Leaf
 from latewood.recall.packing import Line
 from latewood.recall.search import Search
-from latewood.records import PlanKind
-from latewood.store import nodes
+from latewood.store import messages, nodes
 from latewood.store.database import Sql
-from latewood.times import from_micros
 
 # How many sessions, days and weeks above the best hits each kind of question may draw on.
-_ANCESTORS = {"none": (), "simple": (), "hybrid": (4, 2), "complex": (4, 2, 2)}
+ANCESTORS = {"none": (), "simple": (), "hybrid": (4, 2), "complex": (4, 2, 2)}
 _LATELY = timedelta(days=14)
 _TOKENS_A_SENTENCE = 30
 
@@ -44,20 +43,21 @@ def span_lines(sql: Sql, search: Search, score: float) -> Iterator[Line]:
         yield from _lines(search, [node for node in offered if node.place.parent in places], score, "in_span")
 
 
-def ancestor_lines(sql: Sql, search: Search, kind: PlanKind, hits: Sequence[Line]) -> Iterator[Line]:
-    hits = [line for line in hits if line.kind == "message"]
-    if not hits or not _ANCESTORS[kind]:
+def ancestor_lines(sql: Sql, search: Search, counts: Sequence[int], hits: Sequence[Leaf]) -> Iterator[Line]:
+    """Up to `counts` sessions, days and weeks above the best hits."""
+    if not hits or not counts:
         return
-    days = (from_micros(int(search.pool.columns["at"][line.slot]), search.owner.zone).date() for line in hits)
-    lineages = [Place("session", day, line.session).lineage() for day, line in zip(days, hits[:8], strict=False)]
+    seqs = search.pool.columns["seq"][[hit.slot for hit in hits[:8]]].tolist()
+    said = messages.by_seq(sql, search.owner.key, seqs)
+    lineages = [Place.of(said[seq], search.owner.zone).lineage() for seq in seqs if seq in said]
     places = [
         place
-        for height, most in enumerate(_ANCESTORS[kind])
+        for height, most in enumerate(counts)
         for place in list(dict.fromkeys(lineage[height] for lineage in lineages))[:most]
     ]
     found = nodes.at(sql, search.owner.key, places)
     visible = [found[place] for place in places if place in found and found[place].last_said < search.clock.until]
-    yield from _lines(search, visible, min(line.score for line in hits) - 1, "above_a_hit")
+    yield from _lines(search, visible, min(hit.score for hit in hits) - 1, "above_a_hit")
 
 
 def _lines(search: Search, offered: Sequence[Node], score: float, reason: str) -> Iterator[Line]:

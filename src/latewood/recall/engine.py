@@ -7,13 +7,13 @@ from latewood.knowledge.profiles import SECTIONS, Sitter
 from latewood.language.block import wrap
 from latewood.language.dates import format_span
 from latewood.recall import browsing
-from latewood.recall.climbing import ancestor_lines, span_lines
+from latewood.recall.climbing import ANCESTORS, ancestor_lines, span_lines
 from latewood.recall.fact_lines import FactLines
 from latewood.recall.gate import Gate, admitted, in_scope
-from latewood.recall.leaves import NUDGE, leaf_lines, rank_leaves
+from latewood.recall.leaves import NUDGE, Leaf, leaf_lines, rank_leaves
 from latewood.recall.packing import Context, Line
 from latewood.recall.plan import Intent, Planner, plan_by_rules
-from latewood.recall.ranker import as_matrix, default_ranker
+from latewood.recall.ranker import Ranker, as_matrix, default_ranker
 from latewood.recall.request import Request
 from latewood.recall.search import Search, Searcher
 from latewood.recall.table import Array
@@ -24,6 +24,7 @@ from latewood.times import to_micros
 
 # The most of the budget that each layer may take ahead of the quotations.
 _FACT_SHARE, _OVERVIEW_SHARE = 0.4, 0.85
+_ASIDE_SHARE = 0.2  # for a profile or summaries that a preset always brings
 _FACT_TOKENS = 100  # However small the budget: enough for a fact and the one that it replaced.
 _REINFORCED, _REINFORCED_WITHIN = 3, 2.0  # the best few hits, and how close to the best score they must be
 
@@ -41,7 +42,7 @@ class Recaller:
         intent = self._planner(request)
         if intent.kind == "none" or not (search := self._searcher.search(request)):
             return Recollection("", "", 0, (), Plan(intent.kind))
-        ranker = default_ranker()
+        ranker = _ranker(search)
         matrix = as_matrix(search.signals, ranker.names, len(search.pool.rows))
         context = self.fill(search, intent, ranker.score(matrix))
         if context is None:
@@ -60,7 +61,7 @@ class Recaller:
 
     def fill(self, search: Search, intent: Intent, scores: Array) -> Context | None:
         """None if something was erased since the search, so that the index's facts cannot be trusted."""
-        request, leading = search.request, float(scores.max()) + 1
+        request, preset, leading = search.request, search.request.preset, float(scores.max()) + 1
         context = Context(request.budget, request.count, search.question.terms.keys())
         with search.index.lock:
             leaves = rank_leaves(search, scores)
@@ -69,19 +70,23 @@ class Recaller:
             if not owner or owner.epoch != search.owner.epoch:
                 return None
             facts = FactLines(search, intent, leading, partial(in_scope, sql, search))
-            with search.index.lock:
-                stated = [*facts.constraints(), *facts.asked()]
 
             def offer(lines: Iterable[Line], share: float = 1.0) -> None:
                 context.fill(admitted(sql, search, facts, lines), share)
 
-            offer(stated, max(_FACT_SHARE, min(1, _FACT_TOKENS / request.budget)))
-            if intent.portrait:
-                offer(_profile_lines(sql, search, facts, leading), _OVERVIEW_SHARE)
-            if intent.overview:
+            if "facts" in preset.layers and not preset.through_facts:
+                with search.index.lock:
+                    stated = [*facts.constraints(), *facts.asked()]
+                offer(stated, max(_FACT_SHARE, min(1, _FACT_TOKENS / request.budget)))
+            if "profiles" in preset.layers and (intent.portrait or preset.always_profile):
+                offer(_profile_lines(sql, search, facts, leading), _OVERVIEW_SHARE if intent.portrait else _ASIDE_SHARE)
+            if "summaries" in preset.layers and intent.overview:
                 offer(span_lines(sql, search, leading), _OVERVIEW_SHARE)
-            offer(leaf_lines(sql, search, leaves))
-            offer(ancestor_lines(sql, search, intent.kind, list(context.lines)))
+            if "summaries" in preset.layers and preset.ancestors:
+                offer(ancestor_lines(sql, search, preset.ancestors, leaves), _ASIDE_SHARE)
+            offer(_hits(sql, search, facts, leaves))
+            if "summaries" in preset.layers:
+                offer(ancestor_lines(sql, search, ANCESTORS[intent.kind], leaves))
         return context
 
     def _reinforce(self, search: Search, items: Sequence[Item]) -> None:
@@ -90,6 +95,23 @@ class Recaller:
         with self._database.write(durable=False) as sql:
             if owner := users.touch(sql, search.owner.key):
                 thoughts.reinforce(sql, owner, sorted(ids), to_micros(search.clock.now))
+
+
+def _ranker(search: Search) -> Ranker:
+    if not (weights := search.request.preset.weights):
+        return default_ranker()
+    return Ranker.linear(weights if "cosine" in search.signals else {"words": 10})
+
+
+def _hits(sql: Sql, search: Search, facts: FactLines, leaves: Sequence[Leaf]) -> Iterator[Line]:
+    preset = search.request.preset
+    for line in leaf_lines(sql, search, leaves):
+        if "facts" in preset.layers and (preset.through_facts or "messages" not in preset.layers):
+            with search.index.lock:
+                stated = list(facts.stated_by(line))
+            yield from stated
+        if "messages" in preset.layers:
+            yield line
 
 
 def _profile_lines(sql: Sql, search: Search, facts: FactLines, score: float) -> Iterator[Line]:

@@ -7,10 +7,13 @@ from latewood.language.pleasantries import is_pleasantry
 from latewood.language.sentences import is_question, sentence_spans
 from latewood.language.terms import CJK_RUN, term_ids
 
-_SPECIFIC = re.compile(r"\d| (?<=[a-z,] )[A-Z][a-z]|[\"“《「]\w|\b(?:yesterday|today|tomorrow|last|next|ago)\b|[昨今明]天")
+_SPECIFIC = re.compile(
+    r"\d| (?<=[a-z,] )[A-Z][a-z]|[\"“《「]\w|\b(?:yesterday|today|tomorrow|last|next|ago)\b|[昨今明]天"
+)
 _FIRST_PERSON = re.compile(r"\b(?:[Ii]|[Mm]y|[Ww]e|[Oo]ur)\b|我")
 _SECOND_PERSON = re.compile(r"\b[Yy]our?\b|[你您]")
-P = dict(least=22, half=0.56, keep=9)
+# A quotation keeps so many words, or of a short passage this share: less loses what was meant.
+_LEAST_WORDS, _LEAST_SHARE = 22, 0.56
 
 
 def excerpt(text: str, asked: Set[int], names: Set[str], *, whole: bool) -> list[str]:
@@ -26,9 +29,9 @@ def excerpt(text: str, asked: Set[int], names: Set[str], *, whole: bool) -> list
         return [parts[n] for n in said]
     worth = {n: 2 * shared[n] + _substance(parts[n], len(ids[n])) - 0.1 * place for place, n in enumerate(said)}
     sizes = [_words(part) for part in parts]
-    wanted, kept = min(P["least"], P["half"] * sum(sizes)), set()
+    wanted, kept = min(_LEAST_WORDS, _LEAST_SHARE * sum(sizes)), set()
     for n in sorted(said, key=lambda n: -worth[n]):
-        if wanted <= 0 and worth[n] < P["keep"]:
+        if wanted <= 0 and shared[n] < 3:
             break
         kept.add(n)
         wanted -= sizes[n]
@@ -46,4 +49,8 @@ def _substance(sentence: str, terms: int) -> float:
 
 
 def _words(sentence: str) -> int:
-    return len(sentence.split()) if sentence.isascii() else len(sentence.split()) + sum(map(len, CJK_RUN.findall(sentence)))
+    return (
+        len(sentence.split())
+        if sentence.isascii()
+        else len(sentence.split()) + sum(map(len, CJK_RUN.findall(sentence)))
+    )

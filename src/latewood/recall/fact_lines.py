@@ -60,6 +60,12 @@ class FactLines:
             facts = self._ledger.about(subject, self._until, self._intent.constraints)
             yield from self._merged((fact for fact in facts if not fact.closed_by), "constraint")
 
+    def stated_by(self, hit: Line) -> Iterator[Line]:
+        for fact in self._ledger.stated_by(hit.place[0], self._until):
+            if self.shows(fact.sources):
+                line = replace(self._line([fact], "stated_by_a_hit"), score=hit.score)
+                yield self.marked(line, [fact]) if fact.closed_by else line
+
     def outdated(self, line: Line, seq: int) -> Line:
         """A quotation, marked if it states a fact that has since been closed."""
         stated = self._ledger.stated_by(seq, self._until)

@@ -21,7 +21,7 @@ def admitted(sql: Sql, search: Search, facts: FactLines, lines: Iterable[Line]) 
     for line in lines:
         if line.kind != "message" and not in_scope(sql, search, line.sources):
             continue
-        if line.kind in ("message", "summary"):
+        if line.kind in ("message", "summary") and "facts" in search.request.preset.layers:
             seqs = [line.place[0]] if line.kind == "message" else messages.by_id(sql, search.owner.key, line.sources)
             with search.index.lock:
                 line = next((marked for seq in seqs if (marked := facts.outdated(line, seq)) is not line), line)

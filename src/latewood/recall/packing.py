@@ -29,7 +29,6 @@ class Line:
     retention: float = 1.0
     place: tuple[int, int] = (NEVER, 0)  # its order among the lines of one moment: a message's seq and offset
     slot: int | None = None  # a passage's, in the pool
-    session: str = ""
     reason: str = ""  # why a derived line is offered
     companions: Sequence["Line"] = ()  # it comes with these or not at all
     text: str = field(init=False)

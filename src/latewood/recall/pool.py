@@ -42,9 +42,12 @@ class Pool:
     stated: Array  # whether the facts drawn from the passage's message hold each term
     states: Array  # whether there are any such facts
     mean_terms: float
+    is_partial: bool  # whether it leaves out passages that might have been ranked
 
 
-def gather(index: Index, question: Question, vector: Array | None, allowed: Array | None) -> Pool | None:
+def gather(
+    index: Index, question: Question, vector: Array | None, allowed: Array | None, *, hashed: bool
+) -> Pool | None:
     """`allowed` masks the rows that may be seen. The others do not even count as neighbours."""
     total = index.rows.size
     terms, weights = np.array(list(question.terms), np.uint64), np.array(list(question.terms.values()))
@@ -54,8 +57,10 @@ def gather(index: Index, question: Question, vector: Array | None, allowed: Arra
     kept = kept[idf[kept] > 0]
     idf, hits = idf[kept].astype(np.float32), index.words.find(terms[kept])
 
-    rows = index.rows["order"]
-    if (total if allowed is None else np.count_nonzero(allowed)) > WHOLE:
+    rows, visible = index.rows["order"], total if allowed is None else int(np.count_nonzero(allowed))
+    if hashed and index.space and vector is not None:
+        rows = rows[np.sort(index.rows["place"][index.space.nearest(vector, 3 * _SEEDS, allowed, exact=0)])]
+    elif visible > WHOLE:
         places = index.rows["place"][_seeds(index, question, vector, allowed, hits, idf)]
         rows = rows[np.unique((places[:, None] + _AROUND).clip(0, total - 1))]
     rows = rows.astype(np.intp) if allowed is None else rows[allowed[rows]].astype(np.intp)
@@ -69,7 +74,18 @@ def gather(index: Index, question: Question, vector: Array | None, allowed: Arra
     asked[hits.term, slots[hits.row]] = hits.asked
     columns = index.rows.take(rows)
     turns, sessions = (Runs.at(columns[name][1:] != columns[name][:-1]) for name in ("seq", "session"))
-    return Pool(rows, columns, turns, sessions, idf, counts[:, 1:], asked[:, 1:], *_in_facts(index, columns["seq"], terms[kept].tolist()), max(1, index.total_terms / total))
+    return Pool(
+        rows,
+        columns,
+        turns,
+        sessions,
+        idf,
+        counts[:, 1:],
+        asked[:, 1:],
+        *_in_facts(index, columns["seq"], terms[kept].tolist()),
+        max(1, index.total_terms / total),
+        len(rows) < visible,
+    )
 
 
 def _in_facts(index: Index, seqs: Array, terms: list[int]) -> tuple[Array, Array]:

@@ -1,6 +1,6 @@
 """Latewood's own way to recall, and the four papers', as settings of the one engine."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from latewood.errors import InputError
@@ -43,7 +43,7 @@ _PRESETS = {
 }
 
 
-def read_preset(name: object, without: frozenset[str]) -> Preset:
+def read_preset(name: object, without: Collection[str]) -> Preset:
     if not isinstance(name, str) or name not in _PRESETS:
         raise InputError(f"preset must be one of {', '.join(_PRESETS)}, not {name!r:.40}.")
-    return replace(_PRESETS[name], layers=_PRESETS[name].layers - without) if without else _PRESETS[name]
+    return replace(_PRESETS[name], layers=_PRESETS[name].layers - set(without)) if without else _PRESETS[name]

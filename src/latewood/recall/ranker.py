@@ -1,6 +1,7 @@
 """Turns signals into scores, by weights that benchmarks/fit.py fits."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import resources
@@ -31,6 +32,11 @@ class Ranker:
         table = np.array(list(weights["signals"].values()), np.float32).T
         bias, output = (np.array(weights[part], np.float32) for part in ("bias", "output"))
         return Ranker(list(weights["signals"]), table[0].copy(), table[1:].copy(), bias, output)
+
+    @staticmethod
+    def linear(weights: Mapping[str, float]) -> "Ranker":
+        direct, none = np.array(list(weights.values()), np.float32), np.zeros(0, np.float32)
+        return Ranker(list(weights), direct, none.reshape(0, len(direct)), none, none)
 
     def score(self, matrix: Array) -> Array:
         return np.asarray(self.direct @ matrix + self.output @ self._units(matrix))

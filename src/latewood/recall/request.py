@@ -1,7 +1,7 @@
 """The checked arguments of one recall."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from typing import Any
 
@@ -9,6 +9,7 @@ from latewood.arguments import read_messages, storable
 from latewood.errors import InputError
 from latewood.language.block import strip_blocks
 from latewood.recall.packing import Counter
+from latewood.recall.presets import Preset
 from latewood.settings import MAX_QUERY_CHARACTERS
 from latewood.store.messages import Scope
 from latewood.times import NEVER, micros_in
@@ -26,6 +27,7 @@ class Request:
     until: datetime | None = None
     where: Mapping[str, Any] | None = None
     reinforce: bool = False
+    preset: Preset = field(default_factory=Preset)
 
     def scope(self, zone: tzinfo) -> Scope:
         until = min(micros_in(self.until, zone, NEVER), micros_in(self.at, zone, NEVER) + 1)

@@ -72,7 +72,9 @@ class Searcher:
                 return None
             if not index.space or (vector is not None and len(vector) != index.space.width):
                 vector = None
-            if not (pool := gather(index, question, vector, _allowed(index, scope, request))):
+            if not (
+                pool := gather(index, question, vector, _allowed(index, scope, request), hashed=request.preset.hashed)
+            ):
                 return None
             signals = measure(pool, question, index.space, vector)
         names = frozenset(terms(" ".join(filter(None, [owner.name, *(name for _, name in speakers)]))))

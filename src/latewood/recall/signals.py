@@ -11,7 +11,17 @@ from latewood.recall.table import Array, best
 
 Signals = dict[str, Array | float]
 
-BY_MEANING = ("meaning", "cosine", "meaning_before", "meaning_after", "meaning_in_session", "typical", "like_the_best", "meaning_around", "meaning_best")
+BY_MEANING = (
+    "meaning",
+    "cosine",
+    "meaning_before",
+    "meaning_after",
+    "meaning_in_session",
+    "typical",
+    "like_the_best",
+    "meaning_around",
+    "meaning_best",
+)
 
 _K1, _B = 1.2, 0.4
 _CARRY = 0.85 ** np.arange(64, dtype=np.float32)  # what is left of a topic after so many turns
@@ -80,11 +90,20 @@ def _by_meaning(pool: Pool, space: Space, vector: Array, words: Array | float) -
     known = scales > 0
     if not known.any():
         return {}
-    cosines, typical = (vectors @ direction * scales for direction in (vector, space.centre()))
-    meaning = _standard(cosines, known)
-    turn_meaning = np.maximum.reduceat(meaning, pool.turns.starts)
+    # A pool of a large memory is all near the question, so what is ordinary must be learnt elsewhere.
+    others = space.sample() if pool.is_partial else None
+
+    def standard(direction: Array) -> tuple[Array, Array]:
+        """Cosines and their z-scores. The floor on the spread keeps a memory of a few lines calm."""
+        cosines = vectors @ direction * scales
+        ordinary = others @ direction if others is not None and len(others) else cosines[known]
+        return cosines, (cosines - ordinary.mean()) / max(0.05, float(ordinary.std())) * known
+
+    centre = space.centre()
+    (cosines, meaning), (_, typical) = standard(vector), standard(centre)
     leaders = best(meaning + 3 * np.asarray(words), 5)
-    echo = _standard(vectors @ (scales[leaders] @ vectors[leaders]) * scales / len(leaders) - 0.5 * typical, known)
+    echo = standard(scales[leaders] @ vectors[leaders] / len(leaders) - 0.5 * centre)[1]
+    turn_meaning = np.maximum.reduceat(meaning, pool.turns.starts)
     around = _shift(pool, turn_meaning, 2) + _shift(pool, turn_meaning, -2)
     return {
         "like_the_best": echo,
@@ -95,7 +114,7 @@ def _by_meaning(pool: Pool, space: Space, vector: Array, words: Array | float) -
         "meaning_before": _shift(pool, turn_meaning, 1)[pool.turns.of],
         "meaning_after": _shift(pool, turn_meaning, -1)[pool.turns.of],
         "meaning_in_session": np.maximum.reduceat(meaning, pool.sessions.starts)[pool.sessions.of],
-        "typical": _standard(typical, known),
+        "typical": typical,
     }
 
 
@@ -165,8 +184,3 @@ def _shift(pool: Pool, by_turn: Array, turns: int) -> Array:
 
 def _relative(scores: Array) -> Array:
     return np.asarray(scores / max(1e-9, float(scores.max())))
-
-
-def _standard(values: Array, known: Array) -> Array:
-    """Z-scores, with 0 for the unknown. The floor on the spread keeps a memory of a few lines calm."""
-    return np.asarray((values - values[known].mean()) / max(0.05, float(values[known].std())) * known)
