@@ -74,7 +74,7 @@ class Space:
         if self._count > 4 * self._hashed:
             self._rehash()
         codes, code = self._codes[: self._size], self._hash(query[None])
-        distances = np.asarray(simsimd.cdist(code, codes, "hamming", dtype="bin8", out_dtype="int16"))[0]
+        distances = np.asarray(simsimd.cdist(code, codes, "hamming", dtype="bin8", out_dtype="float32"), np.int16)[0]
         usable = self._scales[: self._size] > 0
         usable = usable if allowed is None else usable & allowed
         distances = np.where(usable, distances, self.width + 1)
