@@ -1,14 +1,18 @@
 """The English rules for tastes, hobbies, possessions, plans and events, filed as in `english_rules`."""
 
 from latewood.language.statements.english_values import MODIFIERS, STOP
-from latewood.language.statements.english_words import BE, LIKE, OCCASION
+from latewood.language.statements.english_words import BE, JOB, LIKE, OCCASION
 from latewood.language.statements.rules import Rule, either
 
-HABIT = r"(?=.* (?:every|each|most|twice|once a|\w+ times a|daily|regularly|on \w+days|(?:on|at) (?:the )?weekends)\b)"
+HABIT = (
+    r"(?=.* (?:every|each|most|a lot|twice|once a|\w+ times a|daily|regularly|on \w+days|(?:on|at) "
+    r"(?:the )?weekends)\b)"
+)
 ARRANGED = either("""
     going flying moving travell?ing heading visiting starting running meeting seeing having getting taking hosting
     leaving attending presenting driving coming planning giving throwing playing performing competing launching
     graduating joining sitting doing_(?:an?|my|the) putting_together celebrating adopting defending submitting
+    interviewing retiring camping picking_up spending staying speaking
 """)
 # Verbs with which someone says what they want from this conversation, not from life.
 CHAT = (
@@ -20,7 +24,13 @@ AIM = (
     r"(?=(?:learn|become|lose|save|quit|retire|run an?|buy an?|open|start (?:an?|my own)|travel|move to|visit"
     r"|finish my|go back to|switch careers|launch|own an?|build an?"
     r"|pay off|write a"
-    r"|get (?:fit|in shape|better at|a job|into)|read more|eat |cut down|study|publish|climb|adopt|stop smoking)\b)"
+    r"|get (?:fit|in shape|better at|a job|into)|read more|eat |cut down|study|publish|climb|adopt|stop smoking"
+    rf"|be (?:an? {JOB}|debt|fluent)|get (?:my|promoted|out of debt|stronger|healthier)|gain|drop \d|read \d"
+    rf"|hike the|break into"
+    r"|switch (?:to a career|into)|change careers|transition (?:in)?to|find a (?:new )?job|spend more time|drink "
+    r"(?:less|more)"
+    r"|sleep (?:more|better)|exercise|stop \w+ing|pass (?:my|the)|start \w+ing|go (?:vegan|freelance)|improve my"
+    r"|cut back|complete an?|master|live (?:in|abroad)|work abroad)\b)"
 )
 
 GROUPS: dict[str, list[Rule]] = {
@@ -38,15 +48,17 @@ GROUPS: dict[str, list[Rule]] = {
         Rule("likes", r"have (?:loved|liked|enjoyed) <things>", "likes {}"),
         Rule(
             "likes",
-            rf"{BE} (?:(?:big )?into|big on|obsessed with|passionate about|fond of|keen on|crazy about|an? "
-            r"(?:\w+ )?fan of) <things>",
+            rf"{BE} (?:(?:big )?into|big on|obsessed with|passionate about|fond of|keen on|crazy about|(?:fascinated"
+            rf"|intrigued) (?:by|with)|an? "
+            r"(?:[\w-]+ )?(?:fan|lover) of) <things>",
             "likes {}",
         ),
         Rule(
             "likes",
-            r"am (?:such )?an? (?:(?:pretty|really|very|big|huge|massive|lifelong|total|die-?hard|avid|bit of an?) )*+"
-            r"<noun> (?:fan|lover|nerd|addict|enthusiast"
-            r"|buff)\b(?! of)",
+            r"am (?:such )?an? (?:(?:pretty|really|very|big|huge|massive|lifelong|total|die-?hard|avid|dedicated"
+            r"|loyal|true|bit of an?) )*+"
+            r"<noun> (?:fan|lover|nerd|supporter|geek|junkie|fanatic|addict|enthusiast"
+            r"|buff|drinker)\b(?! of)",
             "likes {}",
         ),
         Rule(
@@ -80,7 +92,8 @@ GROUPS: dict[str, list[Rule]] = {
         Rule("likes", r"(?:have )?switched (?:from [\w ]{1,20} )?to <drink>", "drinks {}"),
         Rule(
             "likes",
-            r"(?:am hooked on|am addicted to|can not get enough of|have (?:gotten|got) into|got into) <things>",
+            r"(?:am hooked on|am addicted to|can not get enough of|have (?:gotten|got) into|got into) (?!an? "
+            r"|trouble|debt)<things>",
             "likes {}",
         ),
         Rule(
@@ -92,15 +105,22 @@ GROUPS: dict[str, list[Rule]] = {
         Rule("values", r"(?:value|care (?:a lot |deeply )?about) <things>", "values {}"),
     ],
     "play do go practise practice took started have am got collect "
-    "run swim cycle jog hike meditate paint knit bake volunteer": [
+    "run swim cycle jog hike meditate paint knit bake lift climb crochet sew surf ski row draw garden volunteer": [
         Rule("hobby", r"(?:play|have been playing|started playing) (?P<a>the )?<pastime>", "plays {a}{}"),
         Rule(
             "hobby",
-            r"(?:do|go|practi[sc]e|started|have been(?: doing)?|(?:took|have taken) up|(?:got|am getting"
+            r"(?:do|go|practi[sc]e|started|have been(?: doing| practi[sc]ing)?|(?:took|have taken) up|(?:got|am getting"
             r"|have gotten) into) <pastime>",
             "has {} as a hobby",
         ),
         Rule("hobby", r"(?:took|have taken) up <things>", "has taken up {}"),
+        Rule(
+            "hobby",
+            rf"play (?:{HABIT}|(?=(?:the )?\w+ (?:in an?|competitively)))(?!with|it|around|dumb|dead|nice|safe"
+            rf"|along)(?P<a>the )?<role>",
+            "plays {a}{}",
+        ),
+        Rule("hobby", r"am wont to <phrase>", "likes to {}"),
         Rule("hobby", r"collect <things>", "collects {}"),
         Rule("hobby", r"am an? (?P<how>avid|keen|amateur) <role>", "is a keen {}"),
         Rule("hobby", rf"{HABIT}<habit>", "tends to {}"),
@@ -113,10 +133,12 @@ GROUPS: dict[str, list[Rule]] = {
             r"(?P<a>an?|my first) <possession>",
             "has a {}",
         ),
+        Rule("owns", r"(?:(?:have )?bought|own) (?P<a>an?) <model>", "has {a} {}"),
         Rule("owns", r"use (?P<a>an?) <possession>", "uses {a} {}"),
         Rule("owns", r"(?P<how>own|drive|ride) (?P<a>an?) (?!hard|lot|bit|bus|train)<role>", "{how}s {a} {}"),
     ],
-    "am will have plan intend start fly leave move booked need want hope would dream aim turn got": [
+    "am will have plan intend start fly leave move booked need want hope would dream aim turn got "
+    "signed graduate bought": [
         Rule(
             "plan",
             rf"(?:will|am going to(?! (?:the|an?|my|(?-i:[A-Z])))|am planning to|plan to|intend to) {CHAT}<phrase>",
@@ -129,20 +151,40 @@ GROUPS: dict[str, list[Rule]] = {
             "is {}",
             dated=True,
         ),
+        Rule(
+            "plan",
+            r"(?:have|have got|got|booked|bought) (?=(?:tickets|flights|a table) (?:for|to|at) )<phrase>",
+            "has {}",
+            dated=True,
+        ),
         Rule("plan", r"am off to (?!an? .*start)<phrase>", "is going to {}", dated=True),
         Rule(
-            "plan", r"(?:have|have got|got|booked|have booked) (?:my |(?P<a>an? ))?<occasion>", "has {a}{}", dated=True
+            "plan",
+            r"(?:have|have got|got|booked|have booked|signed up for) (?:my |the |(?P<a>an? ))?<occasion>",
+            "has {a}{}",
+            dated=True,
         ),
-        Rule("plan", r"(?=(?:start|fly|leave|move) (?:an?|my|at|to|for)\b)<phrase>", "will {}", dated=True),
+        Rule(
+            "plan",
+            r"(?=(?:start|fly|leave|move) (?:an?|my|at|to|for|out|into|house)\b|graduate)<phrase>",
+            "will {}",
+            dated=True,
+        ),
         Rule("plan", r"am (?=(?:moving|relocating) to (?-i:[A-Z])|getting married|planning a trip)<phrase>", "is {}"),
         Rule(
             "goal",
-            r"(?:want|hope|plan|aim|intend|would (?:like|love)(?= to learn|.* (?:someday|one day)$)"
+            r"(?:want|hope|plan|aim|intend|would (?:like|love)(?= to (?:learn|become|retire|live|own|open|lose"
+            r"|get into|start my own)|.* (?:someday|one day)\b)"
             r"|am (?:trying|hoping|planning|aiming|determined)"
             rf"|have wanted) to {AIM}<phrase>",
             "wants to {}",
         ),
-        Rule("goal", r"am (?P<how>training for|saving (?:up )?(?:for|to)|studying for) <phrase>", "is {how} {}"),
+        Rule(
+            "goal",
+            r"am (?P<how>training for|saving (?:up )?(?:for|to)|studying for|preparing for(?= (?:the|an?"
+            r"|my) )) <phrase>",
+            "is {how} {}",
+        ),
         Rule("age", r"(?:turn|am turning|will (?:be|turn)) <age>" + STOP, "is about to turn {}"),
         Rule(
             "plan",
@@ -150,6 +192,12 @@ GROUPS: dict[str, list[Rule]] = {
             "has to {}",
             dated=True,
         ),
+        Rule(
+            "goal",
+            r"am working on (?=(?:paying|saving|losing|quitting|becoming|getting (?:fit|my)|improving my) )<phrase>",
+            "is working on {}",
+        ),
+        Rule("goal", r"am aiming for <phrase>", "is working towards {}"),
         Rule("goal", r"dream of <phrase>", "dreams of {}"),
     ],
     "got have had graduated won passed ran finished completed published broke gave went visited "

@@ -3,13 +3,12 @@
 Each group is filed under the first words that its rules can match, so a predicate meets only a few of them.
 """
 
-from latewood.language.statements import english_pursuits
-from latewood.language.statements.english_values import END, MODIFIERS, PROPER, ROLE, STOP
-from latewood.language.statements.english_words import ANIMAL, BE, COUNT, LIKE
-from latewood.language.statements.rules import Rule
+from latewood.language.statements import english_household, english_pursuits
+from latewood.language.statements.english_values import END, MODIFIERS, PROPER, ROLE, STOP, A
+from latewood.language.statements.english_words import BE, LIKE
+from latewood.language.statements.rules import Rule, either
 
-A = r"(?P<a>(?:an?|the) )"
-WORK = r"(?:work|am working|have been working|started working|am employed)(?: (?:remotely|nights|\w{4}[- ]time))?"
+WORK = r"(?:work|am working|have been working|started working|am employed)(?: (?:remotely|nights|over|\w{4}[- ]time))?"
 NEW_JOB = r"(?:have )?(?:got|started|landed|accepted|took|found|have) (?:an?|my) (?:\w+ )?(?:job|position|role)"
 LIVE = (
     r"(?:live|reside|am living|am based|am located|have lived|have been living|am settled|settled)"
@@ -20,16 +19,31 @@ HOME = (
     rf"(?:an?|the) {MODIFIERS}(?:flat|apartment|house|town|village|city|suburbs?|studio|farm) (?:in|near|of|called"
     r"|outside)"
 )
-HAVE = r"(?:have got|have adopted|have|own|got|adopted|rescued|brought home)"
 STUDY = r"(?:study|am studying|have been studying|started studying|major in|am majoring in)"
-DEGREE = r"am (?:doing|getting|pursuing|working on) (?:an?|my) (?:phd|master'?s|degree|mba|bachelor'?s)(?: degree)?"
+DEGREE = (
+    r"(?:am (?:doing|getting|pursuing|working on|finishing|starting|studying for)|started) (?:an?|my) "
+    r"(?:phd|doctorate|master'?s|degree|mba|bachelor'?s|[mb]sc|[mb]a|diploma|undergrad)(?: degree)?"
+)
 QUIT = r"(?:have )?(?:stopped|quit|gave up|given up|cut out)"
-LEFT = r"(?:have )?(?:left|quit|resigned from|(?:got|was|been) (?:fired|laid off|let go) (?:from|by))"
+LEFT = (
+    r"(?:have )?(?:left|quit|lost(?= my job at)|resigned from|(?:got|was|been) (?:fired|laid off|let go) (?:from|by))"
+)
 # "I am at Heathrow Airport now" says where the speaker is, not who pays them.
 NOT_EMPLOYERS = (
     r"airport|station|park|beach|hotel|mall|street|terminal|gate|'s|starbucks|costco|ikea|walmart|level|chapter"
 )
-FIRM = r"\b(?:bank|labs?|inc|ltd|group|systems|logistics|health|technologies|consulting)\b"
+FIRM = either("""
+    bank labs? inc ltd group systems logistics health technologies consulting barclays hsbc solutions partners media
+    insurance google amazon microsoft apple meta ibm intel oracle deloitte pwc kpmg accenture boeing siemens nhs
+""")
+SCHOOL = (
+    r"\b(?:University|College|School|Academy|State|Tech|MIT|NYU|LSE|UC\w{0,2}|U[BS]C|Harvard|Yale|Stanford|Princeton"
+    r"|Cornell|Purdue|McGill|Berkeley|Duke|Caltech|Rutgers)\b"
+)
+DISCIPLINE = either(r"""
+    law med medical medicine vet dental pharmacy art music history science cs business maths? english film design
+    architecture philosophy finance psych econ bio drama geography journalism \w+(?:ics|ogy|ing|istry)
+""")
 LONGER = r"(?:no longer|used to|do not(?=.* any ?more))"
 NOT_NOW = r"am (?:no longer|not(?=.* any ?more))"
 
@@ -37,8 +51,9 @@ _GROUPS: dict[str, list[Rule]] = {
     "am go turned have call": [
         Rule("name", r"(?:am called|am named|go by|call me) <name>" + STOP, "is called {}"),
         Rule("age", rf"(?:am|(?:have )?turned) <age>(?:[- ]years?[- ]old\b| ?y/?o\b|{STOP})", "is {} years old"),
-        Rule("age", r"am an? <age>[- ]years?[- ]old", "is {} years old"),
-        Rule("age", r"am (?:only|nearly|almost) <age>" + STOP, "is about {} years old"),
+        Rule("age", r"am an? <age>(?:[- ]years?[- ]old| ?y/?o\b)", "is {} years old"),
+        Rule("age", r"am (?:only|nearly|almost|pushing|about to turn) <age>" + STOP, "is about {} years old"),
+        Rule("age", r"am aged <decade>", "is in their {}"),
     ],
     "live reside am have settled moved relocated emigrated bought rent": [
         Rule(
@@ -62,8 +77,12 @@ _GROUPS: dict[str, list[Rule]] = {
         Rule("lives_in", r"(?:have )?moved (?:away from|out of) <proper>", "no longer lives in {}", ends=True),
     ],
     "am come grew was": [
-        Rule("comes_from", r"(?:am|come|am an? [\w -]{1,40}?|am \d\d,?) from <place>", "is from {}"),
-        Rule("comes_from", r"(?P<how>grew up|was born(?: and raised)?|was raised) in <place>", "{how} in {}"),
+        Rule("comes_from", rf"(?:am|come|am an? [\w -]{{1,40}}?|am \d\d,?) from (?:{HOME} )?<place>", "is from {}"),
+        Rule(
+            "comes_from",
+            r"(?P<how>grew up|was born(?: and raised)?|was raised) (?:(?:on|in) an? [\w -]{1,20}? (?=in ))?in <place>",
+            "{how} in {}",
+        ),
         Rule("comes_from", r"am <nationality>", "is {}"),
         Rule("birth_year", r"was born in <year>\b", "was born in {}"),
         Rule("birthday", r"was born (?:on )?(?:the )?<day>", "'s birthday is {}"),
@@ -75,7 +94,8 @@ _GROUPS: dict[str, list[Rule]] = {
             "speaks {}",
         )
     ],
-    "work am have started got landed accepted took found became joined was teach run own switched changed moved do": [
+    "work am have started got landed accepted took found became joined was teach run own manage "
+    "switched changed moved do": [
         Rule(
             "job",
             rf"(?:{WORK}|{NEW_JOB})(?: (?:at|for|in) [\w&' ]{{1,40}}?)? as (?!a team|a group|hard|much|well"
@@ -90,21 +110,27 @@ _GROUPS: dict[str, list[Rule]] = {
             "works as {}",
         ),
         Rule("job", r"do (?=freelance |.* for a living$)<role>", "works in {}"),
-        Rule("job", rf"{WORK} in <field>", "works in {}"),
-        Rule("job", r"(?:run|own) (?:an?|my own) <business>", "runs a {}"),
+        Rule("job", rf"(?:{WORK}|am(?=.* in \w+(?: \w+)?$)(?! in (?:law|education))) in <field>", "works in {}"),
+        Rule("job", r"am paid to <phrase>", "is paid to {}"),
+        # Any trade will do where the words around it show that it is one.
+        Rule("job", rf"am {A}(?=.* by (?:trade|profession|day)$)<role>", "is {a}{}"),
+        Rule("job", r"(?:run|own|manage) (?:an?|my own) <business>", "runs a {}"),
         Rule("job", rf"(?:am |have )?retired{STOP}", "is {}", value="retired"),
         Rule("job", rf"am self-employed{END}", "is {}", value="self-employed"),
         Rule("job", rf"am unemployed{END}", "is {}", value="unemployed"),
-        Rule(
-            "job", rf"teach (?!my|him|her|them|you)(?P<what>[\w -]{{3,30}}?){END}", "is a {} of {what}", value="teacher"
-        ),
+        Rule("job", r"teach (?!my|him|her|them|you)<role>", "teaches {}"),
+        Rule("job", r"teach (?=at |in )", "is a {}", value="teacher"),
         Rule("works_at", rf"(?:{WORK}|{NEW_JOB})(?: (?:as|in) [\w -]{{1,40}}?)? (?:at|for|by) <place>", "works at {}"),
         Rule(
             "works_at",
             rf"(?:{WORK}|{NEW_JOB})(?: as [\w -]{{1,40}}?)? (?:at|for|in) (?!a company)<workplace>",
             "works at {}",
         ),
-        Rule("works_at", rf"am {A}{ROLE}(?<!student)(?<!undergrad) (?:working )?(?:at|for) <place>", "works at {}"),
+        Rule(
+            "works_at",
+            rf"am {A}{ROLE}(?<!student)(?<!undergrad) (?:working )?(?:at|for|with(?= .*\b{FIRM}\b)) <place>",
+            "works at {}",
+        ),
         Rule(
             "works_at", rf"am {A}{ROLE}(?<!student)(?<!undergrad) (?:at|for|in) (?!a company)<workplace>", "works at {}"
         ),
@@ -113,10 +139,11 @@ _GROUPS: dict[str, list[Rule]] = {
             "works_at", rf"(?:have )?joined (?={PROPER}(?: as |$))(?!.*(?:club|gym|team|group))<proper>", "works at {}"
         ),
         Rule("works_at", rf"am at (?!.*(?:{NOT_EMPLOYERS}))(?={PROPER} (?:now|these days)$)<proper>", "works at {}"),
+        Rule("works_at", r"(?:have )?accepted (?:an?|the) (?:job )?offer (?:from|with) <proper>", "works at {}"),
         Rule("works_at", r"(?:switched|changed|moved) (?:jobs|companies) to <proper>", "works at {}"),
         Rule(
             "works_at",
-            rf"have been (?:at|with) (?!.*(?:{NOT_EMPLOYERS}))(?=.* years?$)(?=.*{FIRM})<proper>",
+            rf"have been (?:at|with) (?!.*(?:{NOT_EMPLOYERS}))(?=.* years?$)(?=.*\b{FIRM}\b)<proper>",
             "works at {}",
         ),
         Rule("job", rf"(?:joined|started at) {PROPER} as {A}<role>", "works as {a}{}"),
@@ -166,16 +193,27 @@ _GROUPS: dict[str, list[Rule]] = {
             rf"(?: [\w ]{{1,30}}?)? at <place>",
             "studies at {}",
         ),
+        Rule(
+            "studies",
+            r"am (?:studying|training|in school) to (?:be|become) (?P<a>an?) <role>",
+            "is training to be {a} {}",
+        ),
+        Rule(
+            "studies",
+            r"am (?:doing|getting|pursuing) (?:an?|my) (?=(?:mba|phd|ged)\b(?! in))<role>",
+            "is studying for the {}",
+        ),
         Rule("studies", r"am in (?:my \w+ year (?:of|at|studying) |(?=\w+ school))<role>", "is a student of {}"),
         Rule(
             "studies",
             r"am an? (?:\w+[- ]year )?(?!(?:grad|graduate|college|university|phd|\w+[- ](?:time|year)|good|new)\b)"
-            r"(?=(?:\w+ )?\w+ major|(?:law|med|medical|nursing|\w+(?:ics|ogy|ing|istry)) student)"
+            rf"(?=(?:\w+ )?\w+ major|(?:\w+ )?{DISCIPLINE} student)"
             r"<noun> (?:major|student)\b",
             "studies {}",
         ),
-        Rule("studies", rf"am taking (?:an? )?<noun> (?:lessons|classes|course){END}", "is learning {}"),
-        Rule("studies_at", r"(?:go to|attend) (?=.*(?:University|College|School|MIT|UC))<proper>", "studies at {}"),
+        Rule("studies", rf"am taking (?:an? )?<noun> (?:class|lessons|classes|course){END}", "is learning {}"),
+        Rule("studies_at", rf"attend (?={PROPER}$)(?!.*(?:church|AA))<proper>", "studies at {}"),
+        Rule("studies_at", rf"(?:go to|attend) (?=.*{SCHOOL})<proper>", "studies at {}"),
         Rule(
             "studies",
             rf"(?:{STUDY}|{DEGREE} in|am an? [\w -]{{0,20}}student (?:studying|in)) (?!hard|late|best|abroad"
@@ -184,88 +222,14 @@ _GROUPS: dict[str, list[Rule]] = {
         ),
         Rule(
             "studies",
-            r"(?:am|have been|started) (?:learning|teaching myself) (?:to play (?:the )?|the )?(?!a lot)<subject>",
+            r"(?:am|have been|started) (?:learning|teaching myself) (?:(?:how )?to (?:play (?:the )?|(?=code|drive"
+            r"|cook|swim|sew|knit|draw|paint|surf|ski|sail))|the )?(?!a lot)<subject>",
             "is learning {}",
-        ),
-    ],
-    "am got have broke split married": [
-        Rule("marital_status", r"(?:am|got|have been) <status>", "is {}"),
-        Rule("partner", r"(?:am|got|have been) (?P<how>married to|engaged to|dating|seeing) <person>", "is {how} {}"),
-        Rule("sister", r"have (?:got )?(?P<a>an?|one) (?=.*sister)<kin>", "has {a} {}"),
-        Rule("brother", r"have (?:got )?(?P<a>an?|one) (?=.*brother)<kin>", "has {a} {}"),
-        Rule("son", r"have (?:got )?(?P<a>an?) (?=.*\bson)<kin>", "has {a} {}"),
-        Rule("daughter", r"have (?:got )?(?P<a>an?) (?=.*daughter)<kin>", "has {a} {}"),
-        Rule("partner", r"married <person>", "is married to {}"),
-        Rule("partner", r"(?:have )?(?:broke|broken|split) up with <person>", "broke up with {}", ends=True),
-        Rule(
-            "partner",
-            rf"(?:have )?(?:(?:broke|broken|split) up|got divorced)(?:{STOP}| with my)",
-            "broke up with their partner",
-            ends=True,
-        ),
-        Rule(
-            "children",
-            r"have (?:got )?<count> (?:\w+ )?(?P<who>kids?|child(?:ren)?|sons?|daughters?|boys|girls)\b",
-            "has {} {who}",
-        ),
-        Rule(
-            "children",
-            rf"am an? (?:\w+ )?(?:mum|mom|mother|dad|father|parent) (?:of|to) <count>(?: kids| children|{END})",
-            "has {} children",
-        ),
-    ],
-    "have own got adopted rescued brought": [
-        Rule(
-            "pet",
-            rf"{HAVE} (?P<pet>(?:an?|{COUNT}) {MODIFIERS}{ANIMAL}s?)(?:,? (?:called|named)|,) <pets>",
-            "has {pet} called {}",
-        ),
-        Rule("pet", rf"{HAVE} (?P<a>an?|{COUNT}) (?!.*(?:hot ?dog|chicken\b))<animal>", "has {a} {}"),
-        Rule("pet", rf"{HAVE} (?:an?|{COUNT}) {MODIFIERS}{ANIMAL}s? and (?P<a>an?|{COUNT}) <animal>", "has {a} {}"),
-    ],
-    "am have take went eat follow keep became suffer was got switched started": [
-        Rule(
-            "diet",
-            rf"(?:{BE}|went|have gone|eat|keep|switched to) (?:an? )?(?:strict |[\w-]+ and )?<diet>(?: diet)?{END}",
-            "is {}",
-        ),
-        Rule(
-            "diet", r"(?:follow|am following|am on|eat|am doing) (?:an? |the )?(?:strict )?<diet>", "follows a {} diet"
-        ),
-        Rule("diet", rf"(?:{BE}|went|have gone|eat|keep|switched to) (?:[\w-]+ and )?<regimen>{END}", "eats {}"),
-        Rule(
-            "diet", r"(?:follow|am following|am on|eat|am doing|started) (?:an? |the )?(?:strict )?<regimen>", "eats {}"
-        ),
-        Rule("condition", r"have (?:an? )?(?=\w+ intolerance$)<things>", "has {}"),
-        Rule(
-            "allergic_to",
-            rf"(?:{BE} allergic to|have (?:got )?(?:an? )?(?:\w+ )?allerg(?:y|ies) to) <things>",
-            "is allergic to {}",
-        ),
-        Rule(
-            "allergic_to",
-            r"have (?:got )?(?:an? )?(?:severe |mild |bad |serious )?<noun> allerg(?:y|ies)",
-            "has a {} allergy",
-        ),
-        Rule(
-            "condition",
-            r"(?:have(?: got| had)?|suffer from|(?:was|got|have been) diagnosed with) (?P<a>an? )?<illness>",
-            "has {a}{}",
-        ),
-        Rule("condition", r"(?:was|got|have been) diagnosed with <things>", "has {}"),
-        Rule("condition", r"(?:take|am on|am taking) [\w ]{1,30} for (?:my )?<illness>", "has {}"),
-        Rule("condition", r"(?:take|am on|am taking) <medicine>", "takes {}"),
-        Rule("trait", r"am not (?:much of )?(?P<a>an? )<trait>", "is not {a}{}", ends=True),
-        Rule("condition", r"am (?:an? |\w+ (?:weeks|months) )?<ailing>", "is {}"),
-        Rule(
-            "trait",
-            rf"{BE} (?:a bit of |a bit |more of |such )?{A}?(?:total |huge |real |very |pretty )?<trait>",
-            "is {a}{}",
         ),
     ],
 }
 
 RULES: dict[str, list[Rule]] = {}
-for _heads, _rules in (*_GROUPS.items(), *english_pursuits.GROUPS.items()):
+for _heads, _rules in (*_GROUPS.items(), *english_household.GROUPS.items(), *english_pursuits.GROUPS.items()):
     for _head in _heads.split():
         RULES.setdefault(_head, []).extend(_rules)

@@ -5,11 +5,12 @@ import re
 from latewood.language.statements import english_words as words
 from latewood.language.statements.rules import Slot, compiled
 
+A = r"(?P<a>(?:an?|the) )"
 END = rf"(?=$|[,(]| (?:{words.TAIL}|{words.LINK})\b)"
 STOP = rf"(?=$|[,(]| (?:{words.TAIL}|and)\b)"
 CAPITAL = r"(?-i:[A-ZÀ-Þ])[\w'&-]*"
 PROPER = rf"{CAPITAL}(?:\.?(?: (?:of|de|da|del|upon|van|&|the))? (?!I\b){CAPITAL}){{0,4}}"
-MODIFIERS = rf"(?:(?!(?:{words.LINK}|an?|the|my|your|not?|is|are|was)\b)[\w/'+-]+ ){{0,3}}"
+MODIFIERS = rf"(?:(?!(?:{words.LINK}|an?|the|my|your|not?|is|are|was)\b)[\w/'+-]+ ){{0,5}}"
 ROLE = rf"(?:(?!(?:{words.LINK}|{words.AMATEUR}|an?|the|my|your|not?)\b)[\w/'+-]+ ){{0,3}}{words.JOB}"
 
 _OWN = {"my": "their", "our": "their", "myself": "themselves", "me": "them"}
@@ -32,8 +33,9 @@ def proper_names(text: str) -> list[str]:
     """A place or an organisation: its capitals show where it stops, if the writer uses any."""
     if found := compiled(rf"(?:the )?({PROPER})").match(text):
         rest = text[found.end() :]
-        whole = compiled(rf"{END}| (?:area|office|last|this|a|about|almost|around)\b").match(rest)
-        return [found[0]] if whole and found[1].split()[0].lower() not in words.NOT_NAMES else []
+        whole = compiled(rf"{END}| (?:area|office|right|currently|today|last|this|a|about|almost|around)\b").match(rest)
+        named = found[1].startswith("University of ") or found[1].split()[0].lower() not in words.NOT_NAMES
+        return [found[0]] if whole and named else []
     name = compiled(END).split(text, 1)[0]
     parts = name.split()
     plain = 0 < len(parts) <= 2 and all(part.isalpha() and not part.endswith("ing") for part in parts)
@@ -79,7 +81,12 @@ def phrases(text: str) -> list[str]:
 
 def _stands_alone(item: str, longest: int) -> bool:
     parts = item.lower().split()
-    if not 0 < len(parts) <= longest or parts[0] in words.VAGUE or not words.POINTING.isdisjoint(parts):
+    if (
+        not 0 < len(parts) <= longest
+        or parts[0] in words.VAGUE
+        or parts[-1] in ("hobby", "lately", "ones", "me")
+        or not words.POINTING.isdisjoint(parts)
+    ):
         return False
     return not compiled(rf"{_ABSTRACT}|.*\b(?:is|are|was|were|{words.LINK}$|the$|an?$)\b").match(item)
 
@@ -100,10 +107,12 @@ SLOTS = {
         r"[1-9]\d?|two|three|four|five|six|seven|eight|nine|ten|(?:twenty|thirty|forty|fifty|sixty|seventy)"
         r"(?:[- ](?:one|two|three|four|five|six|seven|eight|nine))?"
     ),
+    "decade": Slot(r"[\w -]+"),
+    "model": Slot(rf"{MODIFIERS}{CAPITAL}(?: (?!I\b)(?:{CAPITAL}|\w*\d\w*))*", before=END),
     "count": Slot(words.COUNT),
     "day": Slot(
         rf"{words.MONTH}\.? (?:the )?\d\d?(?:st|nd|rd|th)?\b|\d\d?(?:st|nd|rd|th)? (?:of )?{words.MONTH}\b"
-        rf"|{words.MONTH}$|\d\d?/\d\d?"
+        rf"|{words.MONTH}$|halloween|christmas (?:day|eve)|new year's (?:day|eve)|valentine's day|\d\d?/\d\d?"
     ),
     "job": Slot(ROLE, before=rf"(?:{END}|(?= (?:\w+ing|by trade|based|here|named)\b))"),
     "role": Slot(rf"{MODIFIERS}(?!{words.LINK}\b)[\w-]+?", things, END),
@@ -124,32 +133,41 @@ SLOTS = {
     ),
     "nationality": Slot(words.NATIONALITY, before=STOP),
     "pastime": Slot(
-        rf"{words.PASTIME}(?:,? (?:and )?(?:the )?{words.PASTIME})*",
+        rf"(?:(?!(?:{words.LINK}|not|an?|my|the|busy|\w+ing)\b)[\w-]+ )??{words.PASTIME}(?:,? (?:and )?"
+        rf"(?:the )?{words.PASTIME})*",
         things,
         rf"(?:{END}|(?= (?:lessons|classes|\w+ times)))",
     ),
     "animal": Slot(rf"{MODIFIERS}{words.ANIMAL}s?", before=END),
-    "possession": Slot(rf"{MODIFIERS}{words.POSSESSION}(?: (?:{CAPITAL}|\d+)){{0,2}}", before=END),
+    "possession": Slot(
+        rf"{MODIFIERS}{words.POSSESSION}(?: (?:{CAPITAL}|\w*\d\w*|pro|air|max|mini)){{0,3}}", before=END
+    ),
     "occasion": Slot(rf"{MODIFIERS}{words.OCCASION}\b.*", phrases),
     "status": Slot("married|single|divorced|engaged|widowed|separated", before=rf"(?:{STOP}|(?= to | with ))"),
     "manner": Slot(rf"(?:[\w-]+,? ){{0,5}}?{words.MANNER}\b.*", lambda text: phrases(text.replace(",", ""))),
     "kin": Slot(words.RELATIVE, before=STOP),
     "year": Slot(r"(?:19|20)\d\d"),
-    "activity": Slot(".+", lambda text: things(text)[:1]),
+    "activity": Slot(".+", lambda text: [item for item in things(text)[:1] if item not in ("play", "help", "go")]),
     "business": Slot(rf"{MODIFIERS}(?:{words.WORKPLACE}|business)", before=END),
     "medicine": Slot(words.MEDICINE, before=END),
     "noun": Slot(r"[\w-]+(?: [\w-]+){0,2}?", things),
     "drink": Slot(rf"{MODIFIERS}{words.DRINK}", things, END),
     "field": Slot(words.FIELD, before=END),
-    "food": Slot(rf"{words.VICE}\b.*", things),
+    "food": Slot(rf"(?:(?:processed|fried|fast|junk|raw|spicy) \w+|{words.VICE})\b.*", things),
     "pets": Slot(
         rf"{CAPITAL}(?:,? (?:and )?(?!I\b){CAPITAL})*|(?<!, )\w+{STOP}",
         lambda text: [name for part in re.split(",? and |, ", text) for name in names(part)],
     ),
     "preferred": Slot(r"(?:to )?.+?(?= to | over | rather than |$)", lambda text: things(text.removeprefix("to "))),
-    "favourite": Slot(".+", lambda text: [value for value in phrases(text) if _stands_alone(value, 7)]),
+    "favourite": Slot(
+        ".+",
+        lambda text: [
+            value for value in phrases(text) if _stands_alone(re.sub(r"^the (?=\w+$)(?!one|same|best)", "", value), 7)
+        ],
+    ),
     "habit": Slot(
-        r"(?:go (?:to the|for an?) \w+|run|swim|cycle|jog|hike|meditate|paint|knit|bake)\b[\w ]{0,40}$",
+        r"(?:go (?:to the|for an?) \w+|run|swim|cycle|jog|hike|meditate|paint|knit|bake|lift|climb|crochet|sew|surf"
+        r"|ski|row|draw|garden)\b[\w ]{0,40}$",
         lambda text: [_third_person(text)],
     ),
     "appointment": Slot(rf"{MODIFIERS}{words.OCCASION}(?: (?:to|with|at) {PROPER})?"),
