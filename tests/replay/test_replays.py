@@ -46,7 +46,7 @@ EXPECTED = {
         "friend": ("林悦", "护士长"),
         "march": ["成都", "青禾科技"],
         "april": ["杭州", "远山医疗", "汤圆"],
-        "dropped": 3,  # True sentences that the support check cannot follow: two count "两", one rewords a greeting.
+        "dropped": 1,  # A true sentence that the support check cannot follow: it counts two cats from two lines.
     },
 }
 

@@ -20,7 +20,8 @@ _CUES = {
         "job": r"\b(?:is|was|as|became) (?:now )?(?:an?|the)\b|work|job|role|promot|teach|does|[是当做任职师员]|工作",
         "works_at": r"work|job|employ|join|hired|start|\bat\b|[职班任入]|工作|公司",
         "studies_at": r"stud|attend|enrol|school|college|universit|[学读]",
-        "partner": r"partner|wife|husband|spouse|friend|fianc|marri|dating|engaged|[妻夫婚]|朋友|老[婆公]|对象|爱人|伴侣",
+        "partner": r"partner|wife|husband|spouse|friend|fianc|marri|dating|engaged"
+        r"|[妻夫婚]|朋友|老[婆公]|对象|爱人|伴侣",
         "marital_status": r"marri|single|divorc|engaged|widow|separat|relationship|[婚]|单身",
         "boss": r"boss|manager|supervis|reports to|老板|上司|领导|经理|主管",
         "children": r"child|kid|son|daughter|twin|[孩娃]|儿子|女儿",
@@ -34,7 +35,7 @@ _ENGLISH = re.compile(r"\b(?:is|has|was|the|at|to|and|of|for|with)\b")
 def fits_relation(name: str, text: str, value: str) -> bool:
     if name not in _CUES and relation(name).section != "relationships":
         return True
-    if set(terms(value)).isdisjoint(terms(text)) and value not in text:
+    if not any(term[:4] in text.casefold() for term in [value.casefold(), *terms(value)]):
         return False
     if not (CJK_RUN.search(text) or _ENGLISH.search(text)):
         return True  # There are no cues for other languages.

@@ -57,7 +57,7 @@ def tokens(text: str) -> list[str]:
 
 
 def terms(text: str) -> list[str]:
-    return [term for token in tokens(text) for term in _terms_of(token)]
+    return [term for token in tokens(text) for term in (_known_terms(token) if len(token) < 24 else _terms_of(token))]
 
 
 def term_ids(text: str) -> list[int]:
@@ -72,6 +72,7 @@ def term_id(term: str) -> int:
 def forget_words() -> None:
     """Empty this process's cache of recent words."""
     _ids_of.cache_clear()
+    _known_terms.cache_clear()
 
 
 def _terms_of(token: str) -> list[str]:
@@ -89,4 +90,5 @@ def _hash(token: str) -> tuple[int, ...]:
     return tuple(map(term_id, _terms_of(token)))
 
 
+_known_terms = lru_cache(maxsize=10_000)(_terms_of)
 _ids_of = lru_cache(maxsize=30_000)(_hash)

@@ -2,40 +2,67 @@
 
 import re
 from collections.abc import Set
+from dataclasses import dataclass
+from typing import NamedTuple
 
+from latewood.language.dates import annotate_dates
 from latewood.language.pleasantries import is_pleasantry
 from latewood.language.sentences import is_question, sentence_spans
 from latewood.language.terms import CJK_RUN, term_ids
+from latewood.records import Message
 
+# A quotation keeps so many words, or of a short passage this share: less loses what was meant.
+_LEAST_WORDS, _LEAST_SHARE = 22, 0.56
 _SPECIFIC = re.compile(
     r"\d| (?<=[a-z,] )[A-Z][a-z]|[\"“《「]\w|\b(?:yesterday|today|tomorrow|last|next|ago)\b|[昨今明]天"
 )
 _FIRST_PERSON = re.compile(r"\b(?:[Ii]|[Mm]y|[Ww]e|[Oo]ur)\b|我")
 _SECOND_PERSON = re.compile(r"\b[Yy]our?\b|[你您]")
-# A quotation keeps so many words, or of a short passage this share: less loses what was meant.
-_LEAST_WORDS, _LEAST_SHARE = 22, 0.56
 
 
-def excerpt(text: str, asked: Set[int], names: Set[str], *, whole: bool) -> list[str]:
-    """The sentences that bear on the question, and enough of the others to show what was meant.
+class _Part(NamedTuple):
+    text: str  # with its dates resolved
+    terms: list[int]
+    words: int
+    substance: float | None  # None for a courtesy
 
-    With `whole`, only courtesies go. A courtesy stays if it holds one of the `asked` terms.
-    """
-    parts = [text[start:stop] for start, stop in sentence_spans(text)]
-    ids = [term_ids(part) for part in parts]
-    shared = [len(asked & set(some)) for some in ids]
-    said = [n for n, part in enumerate(parts) if shared[n] or not is_pleasantry(part, names)]
-    if whole or len(said) < 2:
-        return [parts[n] for n in said]
-    worth = {n: 2 * shared[n] + _substance(parts[n], len(ids[n])) - 0.1 * place for place, n in enumerate(said)}
-    sizes = [_words(part) for part in parts]
-    wanted, kept = min(_LEAST_WORDS, _LEAST_SHARE * sum(sizes)), set()
-    for n in sorted(said, key=lambda n: -worth[n]):
-        if wanted <= 0 and shared[n] < 3:
-            break
-        kept.add(n)
-        wanted -= sizes[n]
-    return [parts[n] if n in kept else "… " for n in said if n in kept or (n - 1 in kept and n < max(kept))]
+
+@dataclass(frozen=True, slots=True)
+class Quotable:
+    """A passage, read as far as can be without the question."""
+
+    message: Message  # its content is left out, since the passage may be a small part of it
+    parts: list[_Part]
+
+    @staticmethod
+    def read(message: Message, text: str, names: Set[str], *, timed: bool) -> "Quotable":
+        parts = []
+        for start, stop in sentence_spans(text):
+            said = text[start:stop]
+            ids = term_ids(said)
+            substance = None if is_pleasantry(said, names) else _substance(said, len(ids))
+            parts.append(
+                _Part(annotate_dates(said, message.at.date()) if timed else said, ids, _words(said), substance)
+            )
+        return Quotable(message, parts)
+
+    def excerpt(self, asked: Set[int], *, whole: bool) -> list[str]:
+        """The sentences that bear on the question, and enough of the others to show what was meant.
+
+        With `whole`, only courtesies go. A courtesy stays if it holds one of the `asked` terms.
+        """
+        parts = self.parts
+        shared = [len(asked & set(part.terms)) for part in parts]
+        said = [n for n, part in enumerate(parts) if shared[n] or part.substance is not None]
+        if whole or len(said) < 2:
+            return [parts[n].text for n in said]
+        wanted, kept = min(_LEAST_WORDS, _LEAST_SHARE * sum(part.words for part in parts)), set()
+        for n in sorted(said, key=lambda n: 0.1 * n - 2 * shared[n] - (parts[n].substance or 0)):
+            if wanted <= 0 and shared[n] < 3:
+                break
+            kept.add(n)
+            wanted -= parts[n].words
+        return [parts[n].text if n in kept else "… " for n in said if n in kept or (n - 1 in kept and n < max(kept))]
 
 
 def _substance(sentence: str, terms: int) -> float:
@@ -49,8 +76,4 @@ def _substance(sentence: str, terms: int) -> float:
 
 
 def _words(sentence: str) -> int:
-    return (
-        len(sentence.split())
-        if sentence.isascii()
-        else len(sentence.split()) + sum(map(len, CJK_RUN.findall(sentence)))
-    )
+    return len(sentence.split()) + (0 if sentence.isascii() else sum(map(len, CJK_RUN.findall(sentence))))

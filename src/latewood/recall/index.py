@@ -1,4 +1,4 @@
-"""One user's passages as arrays, and their facts. It holds no message text, and catches up by revision."""
+"""One user's passages as arrays, with their facts. It catches up with the store by revision."""
 
 import json
 import threading
@@ -12,6 +12,7 @@ import numpy as np
 from latewood.knowledge.ledger import Ledger
 from latewood.language.passages import FIELDS, RECORD, address_id
 from latewood.language.terms import term_id
+from latewood.recall.excerpts import Quotable
 from latewood.recall.postings import Postings
 from latewood.recall.space import Space
 from latewood.recall.table import Array, Table
@@ -39,6 +40,7 @@ class Index:
         self.rows = Table()
         self.words, self.tags = Postings(), Postings()
         self.ledger = Ledger(owner.name)
+        self.quoted: dict[tuple[int, int], Quotable] = {}  # by seq and start
         self.space: Space | None = None
         self._speakers: dict[Speaker, int] = {}
         self._first_spoke: dict[Speaker, int] = {}
@@ -52,7 +54,7 @@ class Index:
     @property
     def nbytes(self) -> int:
         arrays = self.rows.nbytes + self.words.nbytes + self.tags.nbytes + (self.space.nbytes if self.space else 0)
-        facts = 1000 * self.ledger.size + 150 * len(self.ledger.recalls)
+        facts = 1000 * self.ledger.size + 150 * len(self.ledger.recalls) + 2500 * len(self.quoted)
         return 20_000 + arrays + facts + 120 * len(self._sessions) + 60 * len(self.unembedded)
 
     def catch_up(self, sql: Sql, owner: Owner, *, with_vectors: bool) -> None:

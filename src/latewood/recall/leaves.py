@@ -1,15 +1,15 @@
 """Ranked passages as lines: the speaker's words, without the courtesies and with their dates resolved."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from latewood.knowledge.retention import ARCHIVED, trace
-from latewood.language.dates import annotate_dates
 from latewood.language.labels import speaker
 from latewood.language.passages import TIMED
-from latewood.recall.excerpts import excerpt
+from latewood.recall.excerpts import Quotable
 from latewood.recall.packing import Line
 from latewood.recall.search import Search
 from latewood.recall.table import Array, best
@@ -26,6 +26,7 @@ _TIES = (
 NUDGE = 0.2  # what full retention adds to a score
 # How far below the best score a passage may be. An archived one must hold the question's words, or come closer.
 _REACH, _ARCHIVED_REACH = 9.0, 7.0
+_MOST_QUOTED = 2000
 _WHOLE_WITHIN = 1.0  # So near the best score, a passage is quoted in full.
 
 
@@ -74,28 +75,39 @@ def _around(search: Search, hit: Leaf, scores: Array) -> Iterator[Leaf]:
 
 
 def leaf_lines(sql: Sql, search: Search, leaves: Sequence[Leaf]) -> Iterator[Line]:
-    """The text comes from the store, a few messages at a time, so nothing erased since can show."""
-    columns = search.pool.columns
+    columns, asked = search.pool.columns, search.question.terms.keys()
     top = max((leaf.score for leaf in leaves), default=0)
     has_room = (columns["tokens"][[leaf.slot for leaf in leaves]] + 2 * _LINE_TOKENS).sum() <= search.request.budget
     for some in batches(leaves, 24):
-        slots = [leaf.slot for leaf in some]
-        seqs, starts, stops, traits = (columns[name][slots].tolist() for name in ("seq", "start", "stop", "traits"))
-        found = messages.by_seq(sql, search.owner.key, seqs)
-        for leaf, seq, start, stop, trait in zip(some, seqs, starts, stops, traits, strict=True):
-            if not (message := found.get(seq)) or not search.scope.holds(message):
+        for leaf, (place, quotable) in zip(some, _quotables(sql, search, [leaf.slot for leaf in some]), strict=True):
+            if not quotable or (search.scope.where and not search.scope.holds(quotable.message)):
                 continue
-            whole = has_room or leaf.score > top - _WHOLE_WITHIN
-            if said := excerpt(message.content[start:stop], search.question.terms.keys(), search.names, whole=whole):
+            if said := quotable.excerpt(asked, whole=has_room or leaf.score > top - _WHOLE_WITHIN):
+                message = quotable.message
                 yield Line(
-                    id=f"{message.id}#{start}" if start else message.id,
+                    id=f"{message.id}#{place[1]}" if place[1] else message.id,
                     kind="message",
                     label=speaker(message.role, message.name, search.owner.name),
-                    sentences=[annotate_dates(part, message.at.date()) for part in said] if trait & TIMED else said,
+                    sentences=said,
                     at=message.at,
                     sources=(message.id,),
                     score=leaf.score,
                     retention=leaf.retention,
-                    place=(seq, start),
+                    place=place,
                     slot=leaf.slot,
                 )
+
+
+def _quotables(sql: Sql, search: Search, slots: list[int]) -> Iterator[tuple[tuple[int, int], Quotable | None]]:
+    """Each passage's place and reading. The latest readings stay with the index, and go with it on an erase."""
+    columns, kept = search.pool.columns, search.quoted
+    seqs, starts, stops, traits = (columns[name][slots].tolist() for name in ("seq", "start", "stop", "traits"))
+    known = [kept.get(place) for place in zip(seqs, starts, strict=True)]
+    found = messages.by_seq(sql, search.owner.key, [seq for seq, one in zip(seqs, known, strict=True) if not one])
+    for seq, start, stop, trait, quotable in zip(seqs, starts, stops, traits, known, strict=True):
+        if not quotable and (message := found.get(seq)):
+            if len(kept) >= _MOST_QUOTED:
+                kept.clear()
+            text, bare = message.content[start:stop], replace(message, content="")
+            quotable = kept[seq, start] = Quotable.read(bare, text, search.names, timed=bool(trait & TIMED))
+        yield (seq, start), quotable

@@ -12,6 +12,8 @@ import numpy as np
 from latewood.recall.signals import Signals
 from latewood.recall.table import Array
 
+_NEGLIGIBLE = 0.05
+
 
 @dataclass(frozen=True)
 class Ranker:
@@ -44,11 +46,12 @@ class Ranker:
     def explain(self, matrix: Array, slots: list[int]) -> list[dict[str, float]]:
         """For some columns, what each signal adds to the score by differing from the average passage's.
 
-        Once it is known which units fire, the network is a weighted sum. So the shares and `base` add up exactly.
+        Once it is known which units fire, the network is a weighted sum. `base` is the rest of the score.
         """
         chosen = matrix[:, slots]
         slopes = self.direct + (self._units(chosen) > 0).T * self.output @ self.hidden
         shares = slopes * (chosen.T - matrix.mean(axis=1))
+        shares *= np.abs(shares) >= _NEGLIGIBLE
         rows = np.column_stack([shares, self.score(chosen) - shares.sum(axis=1)]).astype(float).round(3).tolist()
         names = [*self.names, "base"]
         return [{name: share for name, share in zip(names, row, strict=True) if share} for row in rows]

@@ -10,6 +10,7 @@ from latewood.errors import ModelError, StoreError
 from latewood.language.passages import digest
 from latewood.language.terms import terms
 from latewood.models.vectorizer import Vectorizer
+from latewood.recall.excerpts import Quotable
 from latewood.recall.index import Index, IndexCache
 from latewood.recall.pool import Pool, gather
 from latewood.recall.question import Question, read_question
@@ -38,6 +39,7 @@ class Search:
     pool: Pool
     signals: Signals
     names: frozenset[str]  # of the speakers, as terms
+    quoted: dict[tuple[int, int], Quotable]  # the index's, as of this search: an erase gives the index a new one
 
 
 class Searcher:
@@ -76,9 +78,10 @@ class Searcher:
                 pool := gather(index, question, vector, _allowed(index, scope, request), hashed=request.preset.hashed)
             ):
                 return None
+            quoted = index.quoted
             signals = measure(pool, question, index.space, vector)
         names = frozenset(terms(" ".join(filter(None, [owner.name, *(name for _, name in speakers)]))))
-        return Search(request, owner, index, clock, scope, question, pool, signals, names)
+        return Search(request, owner, index, clock, scope, question, pool, signals, names, quoted)
 
     def _load(self, user: str) -> tuple[Owner, Index] | None:
         with self._database.read() as sql:

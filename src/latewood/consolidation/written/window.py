@@ -71,7 +71,9 @@ def window_around(sql: Sql, owner: Owner, said: Mapping[int, Message]) -> Window
         shared = len(spoken.intersection(terms(fact.wording.text)))
         return 2 * shared + relation(fact.wording.relation).single, fact.said_at.timestamp()
 
-    known = [f for f in ledger.every(start + 1) if not f.closed_by and f.entries[0].seq not in said]
+    # As they stood before the new messages, which the rules have read already.
+    known = [f for f in ledger.every(start + 1) if f.entries[0].seq not in said]
+    known = [fact for fact in known if not fact.closed_by or fact.closed_by.seq in said]
     facts = sorted(known, key=nearness, reverse=True)[: _BULK_FACTS if is_bulk else _FACTS]
     return Window(owner, [*earlier, *new], lines, len(earlier), facts, [shown_fact(f, ledger) for f in facts], ledger)
 
