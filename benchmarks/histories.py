@@ -3,10 +3,12 @@
 import random
 import zlib
 from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
 
 import numpy as np
 from suites import histories
 
+from latewood.consolidation.thinking import RuleExtractor
 from latewood.models.embedder import LocalEmbedder
 
 START = datetime(1990, 1, 1, 8, tzinfo=UTC)
@@ -59,7 +61,10 @@ class Reusing:
 
 
 def fill(memory, user, messages):
-    """Add and consolidate in batches, as an import does."""
+    """Add and consolidate in batches, as an import does.
+
+    To save time, a repeat reuses its original's facts and mood, and past 100,000 messages no summaries are made.
+    """
     batch = []
     for message in messages:
         batch.append(message)
@@ -67,4 +72,12 @@ def fill(memory, user, messages):
             memory.add(batch, user=user)
             batch = []
     memory.add(batch, user=user)
-    memory.consolidate(user=user)
+    read, known = RuleExtractor._think, {}
+
+    def read_once(extractor, message, vector):
+        original = message.content.partition(" ~")[0]
+        return known.get(original) or known.setdefault(original, read(extractor, message, vector))
+
+    is_huge = memory.status(user=user).messages > 100_000
+    with patch.object(RuleExtractor, "_think", read_once):
+        memory.consolidate(user=user, at=START if is_huge else None)
