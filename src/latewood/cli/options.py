@@ -1,7 +1,7 @@
 """The options that every command takes, before or after its name, and the Memory that they describe."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from latewood.models.llm import LLM
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
+
+PRESETS = ("latewood", "tim", "memorybank", "trimem", "timem")
 
 # Each is a flag, its field of Options, its metavar (None for a switch) and its help.
 _SHARED = (
@@ -82,17 +84,20 @@ class Options:
                 "OpenAI: --llm gpt-4o-mini, with OPENAI_API_KEY set. Or set LATEWOOD_LLM and LATEWOOD_LLM_URL."
             )
 
-    def open(self, *, create: bool = False, llm: bool = False, background: bool = False) -> "Memory":
+    def open(
+        self, *, create: bool = False, llm: bool = False, background: bool = False, without: Collection[str] = ()
+    ) -> "Memory":
         """Without `create`, a mistyped path is an error and not a new, empty store. Without `llm`, none is used."""
         if not create and self.store and "://" not in self.store and not Path(self.store).expanduser().exists():
             raise StoreError(f"There is no store at {self.store}. Check the path, or start one with `latewood add`.")
 
         from latewood.memory import Memory
 
-        chosen = self._embedder()
+        chosen: dict[str, Any] = self._embedder() | {"settings": Settings(without=without)}
         if llm and self.has_llm:
-            chosen["llm"] = self._llm()
+            chosen["llm"] = self.model()
             chosen["settings"] = Settings(
+                without=without,
                 instructions=self.instructions,
                 prompts=self.prompts,
                 llm_planner=self.llm_planner,
@@ -112,14 +117,15 @@ class Options:
 
         return {"embedder": RemoteEmbedder(self.embedder, self.embedder_url, self.embedder_key)}
 
-    def _llm(self) -> "LLM":
+    def model(self, name: str | None = None) -> "LLM":
+        """The LLM, or another model of its server."""
         from latewood.models.llm import LLM
 
         try:
             timeout = float(self.llm_timeout)
         except ValueError:
             raise InputError(f"--llm-timeout must be a number of seconds, not {self.llm_timeout!r:.40}.") from None
-        return LLM(self.llm or "", self.llm_url, self.llm_key, timeout=timeout)
+        return LLM(name or self.llm or "", self.llm_url, self.llm_key, timeout=timeout)
 
 
 def _variable(flag: str) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from latewood.cli.options import Options, pairs_option, with_options
+from latewood.cli.options import PRESETS, Options, pairs_option, with_options
 from latewood.cli.terminal import counted, read_stdin, say, show_json, show_table
 from latewood.cli.upkeep import caught_up
 from latewood.records import Item, Recollection
@@ -19,6 +19,7 @@ _SIGNALS_SHOWN = 4
 @click.option("--since", metavar="TIME", help="Only what was said from this time on.")
 @click.option("--until", metavar="TIME", help="Only what was said before this time.")
 @pairs_option("--where", "Only messages with this metadata.")
+@click.option("--preset", type=click.Choice(PRESETS), help="Recall in the way of one of the papers.")
 @click.option("--reinforce", is_flag=True, help="Count this as a use, so that the best hits fade more slowly.")
 @click.option("--explain", is_flag=True, help="Also show the plan, and each line's score, signals and sources.")
 @click.option("--prompt", is_flag=True, help="Wrap the text in the block that goes into a model's prompt.")

@@ -1,0 +1,49 @@
+"""With an LLM: a reply to a question from what was recalled, and a judge's marks for it."""
+
+import json
+import threading
+from datetime import datetime
+
+from pydantic import BaseModel, field_validator
+
+from latewood.evaluation.histories import Question
+from latewood.language.block import wrap
+from latewood.models.asking import Asker
+from latewood.models.llm import LanguageModel
+from latewood.models.prompting import Prompts, as_turns
+
+PROMPTS = ("answer", "judge")
+
+
+class Verdict(BaseModel):
+    reason: str = ""
+    correctness: float
+    coherence: float
+
+    @field_validator("correctness", "coherence")
+    @classmethod
+    def _on_the_scale(cls, mark: float) -> float:
+        if mark not in (0, 0.5, 1):
+            raise ValueError("a mark is 0, 0.5 or 1")
+        return mark
+
+
+class Examiner:
+    """Each step makes one call, and raises ModelError if that fails."""
+
+    def __init__(self, llm: LanguageModel, judge: LanguageModel, prompts: Prompts) -> None:
+        self._prompts = prompts
+        self._reader, self._judge = (
+            Asker(model, prompts, 1, lambda _user, _reply: None, threading.Event()) for model in (llm, judge)
+        )
+        self.identity = (llm.name, judge.name, *map(prompts.system, PROMPTS))
+
+    def answer(self, question: Question, context: str, at: datetime) -> str:
+        text = f"{wrap(context) or 'There are no notes.'}\n\nToday is {at:%Y-%m-%d %a}.\nQuestion: {question.text}"
+        chat = [*as_turns(self._prompts.system("answer")), {"role": "user", "content": text}]
+        return "".join(self._reader.chat("", chat, stream=False)).strip()
+
+    def judge(self, question: Question, reply: str) -> Verdict:
+        # As JSON, so that a reply cannot pose as the reference.
+        case = {"question": question.text, "reference": None if question.abstain else question.answer, "reply": reply}
+        return self._judge.ask("", self._prompts.system("judge"), json.dumps(case, ensure_ascii=False), Verdict)
