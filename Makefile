@@ -5,7 +5,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 demo: .venv/installed
 	@$(BIN)/latewood demo
@@ -18,6 +18,27 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# DATA is the folder that holds suites/. PEERS may name a Python that already has what .venv-bench gets.
+PEERS ?= .venv-bench/bin/python
+STORES ?= build/bench
+ifneq ($(filter bench,$(MAKECMDGOALS)),)
+$(if $(DATA),,$(error Name the folder that holds suites/: make bench DATA=/path/to/data))
+endif
+
+bench: .venv/installed $(if $(filter .venv-bench/%,$(PEERS)),.venv-bench/installed)
+	$(BIN)/python benchmarks/quality.py "$(DATA)" --stores "$(STORES)" --peers "$(PEERS)" $(QUALITY)
+	$(BIN)/python benchmarks/speed.py "$(DATA)" --stores "$(STORES)" --peers "$(PEERS)" $(SPEED)
+
+.venv-bench/installed: | $(BIN)/pip
+	$(BIN)/python -m venv .venv-bench
+	.venv-bench/bin/python -m pip install --quiet 'mem0ai[nlp]==2.2.1' chromadb==1.5.9 fastembed matplotlib
+	if command -v micromamba >/dev/null; then \
+		micromamba create --yes --quiet --no-deps --prefix "$(CURDIR)/.venv-bench/model" \
+			--override-channels --channel conda-forge spacy-model-en_core_web_sm && \
+		cp -R $$(find .venv-bench/model -name 'en_core_web_sm*' -type d -prune) .venv-bench/lib/python*/site-packages; \
+	else .venv-bench/bin/python -m spacy download en_core_web_sm; fi
+	@touch $@
 
 # pip is the last thing that venv makes, so a failed attempt is tried again.
 $(BIN)/pip:
