@@ -127,10 +127,12 @@ def test_a_statement_beside_a_question_or_a_condition_is_kept(chat, text, fact):
 
 
 @pytest.mark.parametrize("number", [-1, 0, 1, 4, 5], ids=["negative", "zero", "earlier", "the assistant's", "too high"])
-def test_a_wrong_message_number_is_dropped(chat, number):
+def test_a_fact_with_a_wrong_number_is_checked_against_the_only_message_it_can_mean(chat, number):
     chat.say("Paris is home.")
     chat.say("Paris is home, as I said.", PARIS, answer="You live in Paris.", message=number, closes=True)
-    assert (chat.values, chat.dropped) == ([], 2)
+    assert (chat.values, chat.dropped) == (["Paris"], 1)
+    chat.say("Nice weather.", ("Ana lives in Rome.", "lives_in", "Rome"), answer="You live in Rome.", message=number)
+    assert (chat.values, chat.dropped) == (["Paris"], 2)
 
 
 @pytest.mark.parametrize("relation", ["hobby", "works_at"])

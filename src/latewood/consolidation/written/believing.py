@@ -38,7 +38,11 @@ def believe(window: Window, reply: "Extraction", origin: str) -> tuple[dict[int,
     """A thought for each new message, and how many facts and closures were dropped."""
     claims: dict[int, list[Claim]] = defaultdict(list)
     dropped = 0
+    # Small models get numbers wrong. Where only one message can be meant, a fact is checked against that one.
+    persons = [n for n, said in enumerate(window.new.values(), window.earlier + 1) if said.role == "user"]
     for fact in reply.facts:
+        if len(persons) == 1:
+            fact = fact.model_copy(update={"message": persons[0]})
         if not (claim := _claim(window, fact)):
             dropped += 1
         elif claim not in claims[fact.message]:
