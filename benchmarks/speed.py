@@ -47,11 +47,10 @@ class Bench:
     def store(self, size):
         path = self.args.stores / f"{size}.db"
         with Memory(path, embedder=self._reusing, background=False) as memory:
-            if not (users := memory.users()):
+            if not memory.users():
                 fill(memory, "u", long_history(self.args.data, size))
-            elif users[0].messages < size:
+            elif memory.status().embedded < size:
                 raise SystemExit(f"{path} is unfinished. Delete it to have it built again.")
-            memory.consolidate()
         return path
 
     def crowd(self, count):
@@ -161,7 +160,7 @@ def bulk_consolidated(bench):
     own, other = [], []
     for first in range(0, len(messages), size):  # Other texts each round, so that no cache helps.
         batch = messages[first : first + size]
-        own.append(milliseconds(fill, memory, str(first), batch))
+        own.append(milliseconds(memory.add, batch, user=str(first)) + milliseconds(memory.consolidate))
         other.append(milliseconds(bench.embedder.embed, [message["content"] for message in batch]))
     own, other = (1000 * size / mean(times[1:]) for times in (own, other))
     work = f"Bulk add of {size} until consolidated"
