@@ -1,5 +1,6 @@
 """Reads chat histories from files: finds the format by content, and streams checked drafts."""
 
+import re
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -7,10 +8,10 @@ from functools import partial
 from pathlib import Path
 
 from latewood.errors import InputError
-from latewood.transfer.readers import documents
-from latewood.transfer.readers.dates import DateOrder
+from latewood.transfer.readers import documents, table, whatsapp
+from latewood.transfer.readers.dates import DateOrder, decide_order
 from latewood.transfer.readers.drafting import Ids, label
-from latewood.transfer.readers.found import Conversation, Found, Note, Skipped
+from latewood.transfer.readers.found import Conversation, Found, Note, Skipped, batched
 from latewood.transfer.readers.sources import Source, find_sources
 
 __all__ = ["Conversation", "DateOrder", "History", "Note", "Skipped", "read_history"]
@@ -21,6 +22,7 @@ _EXPECTED = (
 )
 _BETWEEN_PEOPLE = ("whatsapp", "telegram", "csv")
 _LISTED_SPEAKERS = 20
+_JSON_START = re.compile(r"\s*(?:\{|\[(?!\d)|//|/\*)")
 
 
 @dataclass(frozen=True)
@@ -124,13 +126,26 @@ def read_history(
 
 
 def _recognize(source: Source, order: DateOrder | None, *, find_owner: bool) -> _Part | Skipped:
-    head = source.head().lstrip()
-    if not head:
+    head = source.head()
+    if not head.strip():
         return Skipped(source.name, "it is empty.")
-    found = documents.detect(source)
-    if isinstance(found, Skipped):
-        return found
-    return _Part(source, found, partial(documents.read, source, find_owner=find_owner))
+    if "\0" in head[:1000] and re.search("[\1-\10]", head[:1000]):
+        return Skipped(source.name, "it is not text. Save a spreadsheet as CSV, and unpack an archive that is no zip.")
+    start, layout = whatsapp.starts_at(head), table.find_layout(head)
+    fault = Skipped(source.name, "its format is not known.")
+    if _JSON_START.match(head):
+        found = documents.detect(source)
+        if not isinstance(found, Skipped):
+            return _Part(source, found, partial(documents.read, source, find_owner=find_owner))
+        # A title in brackets may stand above a chat or a header, but a lone "text" is more likely a key.
+        fault, layout = found, layout if layout and len(layout.columns) > 1 and '":' not in head[:1000] else None
+    if layout and (start is None or (layout.line < start and len(layout.columns) > 1)):
+        order = order or decide_order(table.times(source, layout))
+        return _Part(source, "csv", lambda ids: batched(table.read(source, layout, order, ids)))
+    if start is not None:
+        order = order or decide_order(whatsapp.times(source))
+        return _Part(source, "whatsapp", lambda ids: batched(whatsapp.read(source, order, ids)))
+    return fault
 
 
 def _report(progress: Callable[[int, int], None], before: int, total: int, done: int) -> None:
