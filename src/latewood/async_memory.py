@@ -64,6 +64,9 @@ class AsyncMemory:
     forget = _awaited(Memory.forget)
     set_user = _awaited(Memory.set_user)
     users = _awaited(Memory.users)
+    import_file = _awaited(Memory.import_file)
+    export = _awaited(Memory.export)
+    backup = _awaited(Memory.backup)
     status = _awaited(Memory.status)
     close = _awaited(Memory.close)
 

@@ -5,6 +5,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Self
 
 from latewood.arguments import Messages, read_count, read_id, read_ids, read_messages, read_optional_id, read_where
@@ -23,9 +24,13 @@ from latewood.recall.presets import read_preset
 from latewood.recall.request import Request, read_chat
 from latewood.records import (
     Consolidation,
+    DateOrder,
     Erasure,
     Estimate,
+    Export,
+    ExportFormat,
     Fact,
+    Import,
     Level,
     Message,
     Profile,
@@ -280,6 +285,47 @@ class Memory:
     def users(self) -> list[User]:
         with self._database.read() as sql:
             return [self._user(owner, messages.count(sql, owner.key)) for owner in users.every(sql)]
+
+    def import_file(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        user: str | None = None,
+        default_user: str | None = None,
+        me: str | None = None,
+        date_order: DateOrder | None = None,
+        at: When | None = None,
+        dry_run: bool = False,
+        progress: Progress | None = None,
+    ) -> Import:
+        """Add what is new in a chat history or in an export of Latewood's own. The content tells the format.
+
+        Messages go to `user`, else to the users that the file names, else to `default_user`.
+        `me` is the user's name in a chat between people, and `at` dates the messages that have no time.
+        """
+        from latewood.transfer.importing import Choices, import_file
+
+        engine, whose = self._engine, (read_optional_id(user, "user"), read_optional_id(default_user, "default_user"))
+        choices = Choices(*whose, read_optional_id(me, "me"), date_order, read_optional_time(at, "at"), bool(dry_run))
+        try:
+            zone = engine.settings.timezone
+            return import_file(self._database, path, choices, zone, progress, with_model=bool(engine.asker))
+        finally:
+            engine.worker.wake()
+
+    def export(
+        self, path: str | os.PathLike[str], *, user: str | None = None, format: ExportFormat | None = None
+    ) -> Export:
+        """Write one user or all to JSON Lines that `import_file` restores, or, as for a .md path, to Markdown."""
+        from latewood.transfer.exporting import export
+
+        return export(self._database, path, read_optional_id(user, "user"), format)
+
+    def backup(self, path: str | os.PathLike[str]) -> Path:
+        """Copy the whole store, while it is in use, to a file that opens as a store."""
+        from latewood.transfer.files import backup
+
+        return backup(self._database, path)
 
     def status(self, *, user: str | None = None) -> Status:
         """Counts and problems, of the whole store or of one user."""

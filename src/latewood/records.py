@@ -8,6 +8,8 @@ from typing import Any, Literal
 Role = Literal["user", "assistant"]
 Level = Literal["session", "day", "week", "month"]
 PlanKind = Literal["none", "simple", "hybrid", "complex"]
+ExportFormat = Literal["jsonl", "markdown"]
+DateOrder = Literal["dmy", "mdy"]
 ItemKind = Literal["message", "fact", "summary", "profile"]
 
 
@@ -170,6 +172,42 @@ class Consolidation:
     done: int
     failed: int
     problems: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Skip:
+    """A part of a file that could not be imported."""
+
+    place: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Import:
+    """What became of a file's messages, or would.
+
+    `erased` were forgotten before, and `changed` have an id that is stored with other text. Both stay out.
+    `llm_calls` is about how many the new messages will cost to consolidate.
+    """
+
+    format: str
+    users: tuple[str, ...]
+    added: int
+    already_there: int
+    erased: int
+    changed: int
+    skipped: tuple[Skip, ...]
+    notes: tuple[str, ...]
+    llm_calls: int
+    dry_run: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    path: str
+    format: ExportFormat
+    users: tuple[str, ...]
+    messages: int
 
 
 @dataclass(frozen=True, slots=True)

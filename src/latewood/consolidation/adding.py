@@ -2,8 +2,8 @@
 
 import secrets
 from collections.abc import Sequence
-from dataclasses import replace
-from datetime import datetime
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
 
 from latewood.arguments import Draft
 from latewood.consolidation import schedule
@@ -12,41 +12,103 @@ from latewood.language.passages import pack_passages
 from latewood.records import Message
 from latewood.store import jobs, messages, users
 from latewood.store.database import Database, Sql
+from latewood.store.messages import Packed
 from latewood.store.users import Owner
 from latewood.times import from_micros, localize, now_micros, to_micros, zone_name
 
 _AUTOMATIC = "auto-"
+_FEW = 4  # messages, which are tokenised too quickly to be worth a read beforehand
+_NOBODY = Owner(-1, "", None, None, None, 0, 0, 0)  # stands for a user who is not stored yet
+
+
+@dataclass(frozen=True, slots=True)
+class Sorted:
+    """Messages by how they stand to the store."""
+
+    new: list[Message] = field(default_factory=list)
+    known: list[Message] = field(default_factory=list)
+    erased: list[Message] = field(default_factory=list)
+    changed: list[Message] = field(default_factory=list)  # their ids belong to other text
+    stored: list[Message] = field(default_factory=list)  # the new and the known, in the order given
 
 
 def add_messages(
     database: Database, user: str, drafts: Sequence[Draft], default_zone: str, *, with_model: bool
 ) -> list[Message]:
     """The stored message for each draft, leaving out those that were erased before."""
-    if not drafts:
-        return []
+    return _add(database, user, drafts, default_zone, with_model=with_model, is_history=False).stored if drafts else []
+
+
+def add_history(
+    database: Database, user: str, drafts: Sequence[Draft], default_zone: str, *, with_model: bool
+) -> Sorted:
+    """For imports: an id with other text is left out, and the LLM reads even a few messages in bulk."""
+    return _add(database, user, drafts, default_zone, with_model=with_model, is_history=True)
+
+
+def preview_history(database: Database, user: str, drafts: Sequence[Draft], default_zone: str) -> Sorted:
+    with database.read() as sql:
+        owner = _zoned(users.find(sql, user) or _NOBODY, drafts, default_zone)
+        return sort_out(sql, owner.key, _complete(sql, owner, drafts, now_micros()))
+
+
+def sort_out(sql: Sql, user_key: int | None, given: Sequence[Message]) -> Sorted:
+    key, found = _NOBODY.key if user_key is None else user_key, Sorted()
+    stored = {m.id: m for m in messages.by_id(sql, key, [m.id for m in given]).values()}
+    erased = messages.erased(sql, key, [m for m in given if m.id not in stored])
+    for message in given:
+        same = stored.get(message.id)
+        if message.id in erased:
+            found.erased.append(message)
+        elif same and (same.role, same.content) != (message.role, message.content):
+            found.changed.append(message)
+        else:
+            (found.known if same else found.new).append(message)
+            found.stored.append(stored.setdefault(message.id, message))
+    return found
+
+
+def _add(
+    database: Database, user: str, drafts: Sequence[Draft], default_zone: str, *, with_model: bool, is_history: bool
+) -> Sorted:
+    packed = _pack_ahead(database, user, drafts, default_zone) if is_history or len(drafts) > _FEW else {}
     with database.write() as sql:
         now = now_micros()
-        owner = users.touch_or_create(sql, user)
-        if owner.timezone is None:
-            first = drafts[0].at
-            aware = first is not None and first.utcoffset() is not None
-            owner = replace(owner, timezone=zone_name(first) if first and aware else default_zone)
-        given = _complete(sql, owner, drafts, now)
-        stored = {m.id: m for m in messages.by_id(sql, owner.key, [d.id for d in drafts if d.id]).values()}
-        erased = messages.erased(sql, owner.key, [m for m in given if m.id not in stored])
-        kept = [message for message in given if message.id not in erased]
-        new: dict[int, Message] = {}
-        for message in kept:
-            if message.id not in stored:
-                stored[message.id] = new[owner.last_seq + len(new) + 1] = message
-            elif (stored[message.id].role, stored[message.id].content) != (message.role, message.content):
-                raise InputError(f"The id {message.id!r} belongs to another message. Give this one a new id.")
-        messages.insert(sql, owner.key, [(seq, m, pack_passages(m.content, m.at.date())) for seq, m in new.items()])
+        owner = _zoned(users.touch_or_create(sql, user), drafts, default_zone)
+        found = sort_out(sql, owner.key, _complete(sql, owner, drafts, now))
+        if found.changed and not is_history:
+            raise InputError(f"The id {found.changed[0].id!r} belongs to another message. Give this one a new id.")
+        new = dict(enumerate(found.new, owner.last_seq + 1))
+        rows = [
+            (seq, m, packed.get((m.content, m.at.date())) or pack_passages(m.content, m.at.date()))
+            for seq, m in new.items()
+        ]
+        messages.insert(sql, owner.key, rows)
         users.save(sql, replace(owner, last_seq=owner.last_seq + len(new)))
         jobs.enqueue(sql, owner.key, schedule.for_messages(new), now)
         if with_model:
-            schedule.queue_post_thinking(sql, owner.key, schedule.windows(new))
-    return [stored[message.id] for message in kept]
+            schedule.queue_post_thinking(sql, owner.key, schedule.windows(new, bulk=is_history))
+    return found
+
+
+def _pack_ahead(
+    database: Database, user: str, drafts: Sequence[Draft], default_zone: str
+) -> dict[tuple[str, date], Packed]:
+    """Tokenise the new messages before the write lock is taken. The day is in the key, as it may turn meanwhile."""
+    with database.read() as sql:
+        owner = _zoned(users.find(sql, user) or _NOBODY, drafts, default_zone)
+        known = {m.id for m in messages.by_id(sql, owner.key, [d.id for d in drafts if d.id]).values()}
+    now = from_micros(now_micros(), owner.zone)
+    return {
+        key: pack_passages(*key) for key in {(d.content, (d.at or now).date()) for d in drafts if d.id not in known}
+    }
+
+
+def _zoned(owner: Owner, drafts: Sequence[Draft], default_zone: str) -> Owner:
+    if owner.timezone is not None:
+        return owner
+    first = drafts[0].at
+    return replace(owner, timezone=zone_name(first) if first and first.utcoffset() is not None else default_zone)
 
 
 def _complete(sql: Sql, owner: Owner, drafts: Sequence[Draft], now: int) -> list[Message]:

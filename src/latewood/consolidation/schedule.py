@@ -61,9 +61,9 @@ def shown(message: Message) -> int:
     return min(SHOWN_TOKENS[message.role], estimate_tokens(message.content[:8000]))
 
 
-def windows(said: Mapping[int, Message]) -> list[list[int]]:
+def windows(said: Mapping[int, Message], *, bulk: bool = False) -> list[list[int]]:
     """The seqs for each call of post-thinking: an exchange a call for live chat, and up to 40 messages for bulk."""
-    is_live = len(said) <= _LIVE
+    is_live = not bulk and len(said) <= _LIVE
     groups: list[list[int]] = []
     size = 0
     for seq, message in said.items():

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 T = TypeVar("T")
@@ -37,6 +38,9 @@ class Database(Protocol):
 
     def scrub(self) -> None:
         """Take deleted text out of the files themselves."""
+
+    def copy_to(self, path: Path) -> None:
+        """Write one snapshot of the whole store into an empty file."""
 
     def close(self) -> None: ...
 

@@ -118,6 +118,11 @@ class SqliteDatabase:
                     )
                 time.sleep(0.01)
 
+    def copy_to(self, path: Path) -> None:
+        # Unlike a copy of the pages, this leaves behind what deleted rows left in free space.
+        with self._connection() as connection:
+            connection.execute("VACUUM INTO ?", (str(path),))
+
     def close(self) -> None:
         self._closed = True
         while self._idle:

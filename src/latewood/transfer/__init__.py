@@ -1,0 +1,1 @@
+"""Bringing a history in, and taking it away again."""

@@ -1,0 +1,48 @@
+"""A memory for people to read: the profile, the facts, and the conversations by day."""
+
+import re
+from collections.abc import Iterator
+
+from latewood.language.block import one_line
+from latewood.language.labels import speaker
+from latewood.recall import browsing
+from latewood.store import messages
+from latewood.store.database import Sql
+from latewood.store.messages import Scope
+from latewood.store.users import Owner
+from latewood.times import Clock
+
+# Inline markup and HTML anywhere, and what opens a list or underlines a heading at the start of a line.
+_MARKUP = re.compile(r"[\\`*_\[\]<>&#|~$]|^[-+=]")
+_NUMBERED = re.compile(r"^(\d+)([.)])")
+
+
+def lines(sql: Sql, owner: Owner) -> Iterator[str]:
+    clock = Clock.at(None, owner.zone)
+    yield from (f"# {_text(owner.name or owner.id)}", "")
+    if profile := browsing.profile(sql, owner, None, clock).lines:
+        yield from ("## Profile", "", *(f"- **{x.section.capitalize()}:** {_text(x.text)}" for x in profile), "")
+    if facts := browsing.facts(sql, owner, None, clock, None, history=True):
+        yield from ("## Facts", "")
+        for fact in facts:
+            until = f" until {fact.valid_until.date()}" if fact.valid_until else ""
+            yield f"- {_text(fact.text)} (from {fact.valid_from.date()}{until})"
+        yield ""
+    yield from ("## Conversations", "")
+    day = session = None
+    for _, message in messages.scan(sql, owner.key, Scope()):
+        at = message.at.astimezone(owner.zone)
+        if at.date() != day:
+            yield from (f"### {at:%Y-%m-%d %a}", "")
+        elif message.session != session:
+            yield from ("---", "")
+        day, session = at.date(), message.session
+        yield from (f"**{_text(speaker(message.role, message.name, owner.name))}** {at:%H:%M}", "")
+        # Two spaces keep each line break.
+        yield "  \n".join(f"> {_text(line)}".rstrip() for line in message.content.strip().splitlines())
+        yield ""
+
+
+def _text(text: str) -> str:
+    """Stored text as one line that a renderer shows and never obeys."""
+    return _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", one_line(text).strip()))
