@@ -11,17 +11,17 @@ from latewood.consolidation import adding
 
 
 def saved(path, texts):
-    """A conversation of one exchange for each text."""
+    """A Claude export with a conversation of one exchange for each text."""
     chats = (
-        [{"id": f"u{n}", "role": "user", "content": text}, {"id": f"a{n}", "role": "assistant", "content": "Noted."}]
+        [{"uuid": f"u{n}", "sender": "human", "text": text}, {"uuid": f"a{n}", "sender": "assistant", "text": "Noted."}]
         for n, text in enumerate(texts)
     )
-    path.write_text("".join(json.dumps({"id": f"c{n}", "messages": c}) + "\n" for n, c in enumerate(chats)))
+    path.write_text(json.dumps([{"uuid": f"c{n}", "chat_messages": chat} for n, chat in enumerate(chats)]))
     return path
 
 
 def test_only_what_is_new_is_added(memory, tmp_path):
-    path = saved(tmp_path / "a.jsonl", ["One.", "Two.", "Three."])
+    path = saved(tmp_path / "a.json", ["One.", "Two.", "Three."])
     with pytest.raises(InputError, match="user="):
         memory.import_file(path)
     assert memory.import_file(path, user="ana", dry_run=True).added == 6
@@ -43,13 +43,13 @@ def test_a_conversation_that_cannot_be_stored_does_not_sink_its_batch(memory, tm
         return pack(content, today)
 
     monkeypatch.setattr(adding, "pack_passages", failing)
-    report = memory.import_file(saved(tmp_path / "a.jsonl", ["One.", "Two.", "Three."]), user="ana")
+    report = memory.import_file(saved(tmp_path / "a.json", ["One.", "Two.", "Three."]), user="ana")
     assert (report.added, len(report.skipped)) == (4, 1)
 
 
 @pytest.mark.parametrize(("exchanges", "windows"), [(2, 1), (38, 2)])
 def test_the_llm_reads_an_import_in_bulk(store, tmp_path, exchanges, windows):
-    path = saved(tmp_path / "a.jsonl", [f"The ferry {n} was late." for n in range(exchanges)])
+    path = saved(tmp_path / "a.json", [f"The ferry {n} was late." for n in range(exchanges)])
     with thinking(store) as (memory, server):
         report = memory.import_file(path, user="ana", at="2024-03-12")
         memory.consolidate()
