@@ -22,7 +22,7 @@ _EXPECTED = (
 )
 _BETWEEN_PEOPLE = ("whatsapp", "telegram", "csv")
 _LISTED_SPEAKERS = 20
-_JSON_START = re.compile(r"\s*(?:\{|\[(?!\d)|//|/\*)")
+_JSON_START = re.compile(r"(?:\s*+(?:```|//|#).*\n)*+\s*+(?:\{|\[(?!\d))")
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,7 @@ def _recognize(source: Source, order: DateOrder | None, *, find_owner: bool) -> 
         if not isinstance(found, Skipped):
             return _Part(source, found, partial(documents.read, source, find_owner=find_owner))
         # A title in brackets may stand above a chat or a header, but a lone "text" is more likely a key.
-        fault, layout = found, layout if layout and len(layout.columns) > 1 and '":' not in head[:1000] else None
+        fault, layout = found, layout if layout and len(layout.columns) > 1 else None
     if layout and (start is None or (layout.line < start and len(layout.columns) > 1)):
         order = order or decide_order(table.times(source, layout))
         return _Part(source, "csv", lambda ids: batched(table.read(source, layout, order, ids)))

@@ -15,6 +15,7 @@ TOO_DEEP = "it is nested far deeper than any chat history."
 CUT_OFF = "the file is cut off here. Download or export it again."
 _SIGNIFICANT = re.compile(r"[^\s\ufeff\x1a\x00]")
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+(?:"|\\?\Z)|[\[\]{},]', re.DOTALL)
+_ASIDE = re.compile(r"(?:```|//|#)[^\n]*")
 _LONGEST_LITERAL = 16
 _MAX_FAULTS = 500
 
@@ -59,6 +60,11 @@ class Cursor:
         found = self.peek() == character
         self._at += found
         return found
+
+    def skip_asides(self) -> None:
+        """Pass over the comment lines and Markdown fences around pasted JSON."""
+        while self.peek() and (aside := _ASIDE.match(self._text, self._at)):
+            self._at = aside.end()
 
     def value(self, limit: int = MAX_CONVERSATION_CHARACTERS) -> object:
         """Parse the next value. On failure the cursor stays before it."""

@@ -71,6 +71,11 @@ def text_of(content: object) -> str:
     return "\n".join(texts)
 
 
+def role_word(text: str | None) -> str:
+    """The key to look for in ROLES."""
+    return unicodedata.normalize("NFKC", text or "").lower().strip(".: ")
+
+
 def fields_of(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 

@@ -38,16 +38,22 @@ def read_entries(source: Source) -> Iterator[Entry | Skipped]:
     walk = _Walk(Cursor(source.chunks()), source.name)
     try:
         number = 0
+        walk.cursor.skip_asides()
         while walk.cursor.peek():
             number += 1
             yield from walk.read(source.name if number == 1 else f"{source.name}, record {number}", file, 0)
             walk.cursor.take(",")
+            walk.cursor.skip_asides()
     except Lost as error:
         yield Skipped(walk.place, str(error))
 
 
+def _is_aside(line: str) -> bool:
+    return not line.strip() or line.startswith(("```", "//", "#"))
+
+
 def _is_lines(head: str) -> bool:
-    lines = [line.strip() for line in head.strip().split("\n", 20)[:20] if line.strip()]
+    lines = [line.strip() for line in head.strip().split("\n", 20)[:20] if not _is_aside(line)]
     if len(lines) < 2 or lines[0].endswith(("[", "{")):
         return False
     for line in lines:
@@ -61,7 +67,7 @@ def _is_lines(head: str) -> bool:
 
 def _read_lines(source: Source, file: Holder) -> Iterator[Entry | Skipped]:
     for number, line in enumerate(source.lines(), 1):
-        if not line.strip():
+        if _is_aside(line):
             continue
         place = f"{source.name}, line {number}"
         try:

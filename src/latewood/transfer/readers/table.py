@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from latewood.errors import InputError
 from latewood.records import Role
 from latewood.transfer.readers.dates import DateOrder, parse_time
-from latewood.transfer.readers.drafting import ROLES, Ids, Sittings, context_of, drafts_of, label, origin
+from latewood.transfer.readers.drafting import ROLES, Ids, Sittings, context_of, drafts_of, label, origin, role_word
 from latewood.transfer.readers.found import MAX_CONVERSATION_CHARACTERS, Conversation, Found, Skipped
 from latewood.transfer.readers.sources import Source
 
@@ -52,7 +52,7 @@ def find_layout(head: str) -> Layout | None:
     """The line and separator that give the most known columns, so a title above the header is passed over."""
     best = None
     for number, line in enumerate(head.split("\n", _HEADER_LINES)[:_HEADER_LINES]):
-        for separator in _SEPARATORS:
+        for separator in "" if '":' in line else _SEPARATORS:  # not a line of JSON
             cells = next(csv.reader([line[:20_000]], delimiter=separator, skipinitialspace=True), [])
             header = [_plain(cell) for cell in cells]
             columns = {}
@@ -62,7 +62,8 @@ def find_layout(head: str) -> Layout | None:
             if "answer" in columns and "question" not in columns and not ("role" in columns or "name" in columns):
                 asked = next((column for column in ("text", "user") if column in columns), None)
                 columns.update({"question": columns.pop(asked)} if asked else {})
-            if len(cells) == 1 and any(other in line for other in _SEPARATORS):
+            # A lone word further down is more likely a heading in prose.
+            if len(cells) == 1 and (number > 3 or any(other in line for other in _SEPARATORS)):
                 continue
             if not ("text" in columns or {"question", "answer"} <= columns.keys()):
                 continue
@@ -79,7 +80,7 @@ def _rows(source: Source, layout: Layout) -> Iterator[tuple[str, dict[str, str]]
         if cells is None:
             yield Skipped(place, "a quote in it is not closed, or is not doubled inside a quoted cell.")
             continue
-        if not any(cell.strip() for cell in cells) or all(
+        if "".join(cells).strip() in ("", "```") or all(
             index < len(cells) and _plain(cells[index]) == layout.header[index] for index in layout.columns.values()
         ):
             continue
@@ -185,11 +186,11 @@ def _said(row: dict[str, str], layout: Layout) -> list[tuple[Role, str | None, s
         return []
     if {"role", "name"} & layout.columns.keys() and not (name or given or _time_text(row)):
         raise InputError("it has neither a speaker nor a time, so it may be a footer.")
-    if given and given.lower() in ROLES:
-        role = ROLES[given.lower()]
+    if role_word(given) in ROLES:
+        role = ROLES[role_word(given)]
     # Claude and Ai are people's names too, so only the plainest words mark a role.
-    elif name and (name == "AI" or name.lower() in ROLES.keys() - {"ai", "claude", "bard", "bing"}):
-        role, name = ROLES[name.lower()], None
+    elif name and (name == "AI" or role_word(name) in ROLES.keys() - {"ai", "claude", "bard", "bing"}):
+        role, name = ROLES[role_word(name)], None
     else:
         role, name = "user", name or given
     return [(role, name, row["text"])] if role else []

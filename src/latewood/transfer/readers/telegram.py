@@ -54,7 +54,7 @@ def _account_owner(holder: Holder | None) -> str | None:
 
 
 def _text(text: object) -> str:
-    parts = text if isinstance(text, list) else [text or ""]
+    parts: list[Any] = text if isinstance(text, list) else [text or ""]
     texts = [part.get("text", "") if isinstance(part, dict) else part for part in parts]
     if not all(isinstance(part, str) for part in texts):
         raise InputError("its 'text' is neither text nor a list of pieces of text.")

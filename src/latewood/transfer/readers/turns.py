@@ -6,7 +6,17 @@ from typing import Any
 
 from latewood.errors import InputError
 from latewood.transfer.readers.dates import parse_time
-from latewood.transfer.readers.drafting import ROLES, Ids, context_of, drafts_of, first_label, origin, own_id, text_of
+from latewood.transfer.readers.drafting import (
+    ROLES,
+    Ids,
+    context_of,
+    drafts_of,
+    first_label,
+    origin,
+    own_id,
+    role_word,
+    text_of,
+)
 from latewood.transfer.readers.entries import Entry, Holder
 from latewood.transfer.readers.found import Conversation
 
@@ -27,7 +37,7 @@ class Turns:
 
     def read(self, entry: Entry) -> Conversation:
         turn: dict[str, Any] = entry.value
-        speaker = (first_label(turn, "role", "from") or "").lower()
+        speaker = role_word(first_label(turn, "role", "from"))
         if speaker not in ROLES:
             raise InputError(f"the role {speaker!r:.40} is unknown. Use user, assistant, system or tool.")
         if not (role := ROLES[speaker]):

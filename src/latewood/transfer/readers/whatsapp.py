@@ -80,9 +80,9 @@ def _messages(source: Source) -> Iterator[tuple[int, re.Match[str], str]]:
         if following := _HEADER.match(line):
             if header:
                 yield start, header, "".join(lines)
-            start, header, lines, size = number, following, [line[following.end() :]], 0
+            start, header, lines, size = number, following, [line[following.end() :].rstrip() + "\n"], 0
         elif header:
-            lines.append(line)
+            lines.append(line.rstrip() + "\n")
             if (size := size + len(line)) > MAX_CONVERSATION_CHARACTERS:
                 raise InputError(f"{source.name}, line {start}: {TOO_LARGE}")
     if header:
