@@ -1,0 +1,1 @@
+"""Latewood inside other frameworks. Each module needs its own extra."""
