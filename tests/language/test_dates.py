@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from latewood.language.dates import DateMention, annotate_dates, find_dates, format_span, mentions_time
+from latewood.language.dates import DateMention, annotate_dates, find_dates, format_span, mentions_loose_time
 
 TODAY = date(2024, 3, 12)  # A Tuesday.
 
@@ -178,15 +178,15 @@ def test_only_dates_that_need_help_are_annotated(text: str, expected: str) -> No
 
 @pytest.mark.parametrize(
     "text",
-    ["for 3 years", "recently", "the other day", "at 5pm", "at 17:30", "in May", "三年了", "最近", "八点"],
+    ["for 3 years", "recently", "the other day", "at 5pm", "at 17:30", "三年了", "最近", "八点"],
 )
 def test_loose_expressions_mention_time(text: str) -> None:
-    assert mentions_time(text)
+    assert mentions_loose_time(text)
 
 
 @pytest.mark.parametrize("text", ["", "I have 3 cats", "may I sit", "十分开心", "有一点累"])
 def test_other_text_does_not_mention_time(text: str) -> None:
-    assert not mentions_time(text)
+    assert not mentions_loose_time(text)
 
 
 PIECES = sorted({piece for row in rows(ENGLISH + CHINESE.lstrip()) for piece in row[0].replace("，", " ").split()})
@@ -206,4 +206,4 @@ def test_any_text_on_any_day_gives_ordered_mentions(text: str, today: date, past
         assert mention.start < mention.end
         done = mention.stop
     annotate_dates(text, today)
-    mentions_time(text)
+    mentions_loose_time(text)

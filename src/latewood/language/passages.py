@@ -5,7 +5,7 @@ import struct
 import zlib
 from datetime import date
 
-from latewood.language.dates import find_dates, may_hold_date, mentions_time
+from latewood.language.dates import find_dates, may_hold_date, mentions_loose_time
 from latewood.language.sentences import is_question, passage_spans, sentences
 from latewood.language.terms import term_id, term_ids
 
@@ -55,8 +55,8 @@ def pack_passages(content: str, today: date) -> tuple[bytes, bytes]:
         packed += ids
         if dated < _MOST_DATED:
             dated += start > 0 and may_hold_date(text)  # Most messages are one passage, and skip the look.
-            timed = mentions_time(text)
-            event = min(find_dates(text, today), key=lambda d: d.end - d.start, default=None) if timed else None
+            event = min(find_dates(text, today), key=lambda d: d.end - d.start, default=None)
+            timed = bool(event) or mentions_loose_time(text)
         else:
             timed, event = may_hold_date(text), None
         traits = (

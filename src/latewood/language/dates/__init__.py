@@ -8,11 +8,10 @@ from latewood.language.dates import chinese, english
 from latewood.language.dates.grammar import scan
 from latewood.language.dates.spans import DAY
 
-__all__ = ["DateMention", "annotate_dates", "find_dates", "format_span", "may_hold_date", "mentions_time"]
+__all__ = ["DateMention", "annotate_dates", "find_dates", "format_span", "may_hold_date", "mentions_loose_time"]
 
 _WIDE = re.compile("[０-９／．－’]")
 _NARROW = str.maketrans("０１２３４５６７８９／．－’", "0123456789/.-'")
-_ANY_DAY = date(2024, 6, 15)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,11 +67,10 @@ def format_span(start: date, end: date) -> str:
     return f"{'-'.join(first)}..{'-'.join(last[shared:])}"
 
 
-def mentions_time(text: str) -> bool:
-    """Whether a text holds a date, or anything looser: a duration, a clock time, "recently"."""
+def mentions_loose_time(text: str) -> bool:
+    """Whether a text holds something looser than a date: a duration, a clock time, "recently"."""
     text = _narrow(text)
-    loose = english.mentions_loose_time(text) or (not text.isascii() and chinese.LOOSE_TIME.search(text))
-    return bool(loose or find_dates(text, _ANY_DAY))
+    return bool(english.mentions_loose_time(text) or (not text.isascii() and chinese.LOOSE_TIME.search(text)))
 
 
 def may_hold_date(text: str) -> bool:
