@@ -1,0 +1,85 @@
+"""The command that runs the HTTP server."""
+
+import logging
+import signal
+from contextlib import suppress
+
+import click
+
+from latewood.cli.options import Options, with_model_options
+from latewood.errors import InputError
+from latewood.server.config import ServerConfig
+
+_DEFAULTS = ServerConfig()
+
+
+@click.command()
+@click.option(
+    "--host",
+    default=_DEFAULTS.host,
+    envvar="LATEWOOD_HOST",
+    metavar="ADDRESS",
+    help=f"Where to listen; {_DEFAULTS.host} if not given. Beyond loopback it needs a key. [LATEWOOD_HOST]",
+)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=_DEFAULTS.port,
+    envvar="LATEWOOD_PORT",
+    metavar="PORT",
+    help=f"{_DEFAULTS.port} if not given; 0 takes a free one. [LATEWOOD_PORT]",
+)
+@click.option(
+    "--rate-limit",
+    type=click.IntRange(0),
+    default=_DEFAULTS.rate_limit,
+    envvar="LATEWOOD_RATE_LIMIT",
+    metavar="N",
+    help="Requests a minute for each key; any number if not given. [LATEWOOD_RATE_LIMIT]",
+)
+@click.option(
+    "--max-upload",
+    type=click.IntRange(1),
+    default=_DEFAULTS.max_upload >> 20,
+    envvar="LATEWOOD_MAX_UPLOAD",
+    metavar="MB",
+    help=f"The largest file to import; {_DEFAULTS.max_upload >> 20} if not given. [LATEWOOD_MAX_UPLOAD]",
+)
+@click.option("--access-log", is_flag=True, help="Log each request's route, status and time.")
+@with_model_options
+def serve(options: Options, host: str, port: int, rate_limit: int, max_upload: int, access_log: bool) -> None:
+    """Serve the memory over HTTP.
+
+    \b
+    Examples:
+      latewood serve                   # on loopback, open until a key is made
+      latewood keys create --all
+      latewood serve --host 0.0.0.0 --rate-limit 600
+    """
+    config = ServerConfig(host=host, port=port, rate_limit=rate_limit, max_upload=max_upload << 20)
+    try:
+        from latewood.server.running import create_server, listen, url_of
+    except ModuleNotFoundError as error:
+        raise InputError(f"The server needs {error.name}. Install it with: pip install 'latewood[server]'") from None
+
+    _log_to_stderr(access_log=access_log)
+    with options.open(create=True, llm=True, background=True) as memory, listen(memory, config) as listener:
+        server = create_server(memory, config)
+        # uvicorn raises the signal again once it has stopped, and SIGTERM would then skip closing the store.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            click.echo(f"Serving at {url_of(listener)}, with its routes at /docs. Ctrl-C stops it.", err=True)
+            server.run([listener])
+
+
+def _log_to_stderr(*, access_log: bool) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    # The commands' handler says each warning only once, which would hide a fault that comes back.
+    for name in ("latewood", "uvicorn"):
+        logging.getLogger(name).handlers = [handler]
+        logging.getLogger(name).propagate = False
+    logging.getLogger("latewood.server.requests").setLevel(logging.INFO if access_log else logging.WARNING)
+
+
+COMMANDS = (serve,)
