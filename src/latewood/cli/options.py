@@ -13,6 +13,7 @@ from latewood.settings import Settings
 
 if TYPE_CHECKING:
     from latewood.memory import Memory
+    from latewood.models.embedder import Embedder
     from latewood.models.llm import LLM
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
@@ -85,7 +86,13 @@ class Options:
             )
 
     def open(
-        self, *, create: bool = False, llm: bool = False, background: bool = False, without: Collection[str] = ()
+        self,
+        *,
+        create: bool = False,
+        llm: bool = False,
+        background: bool = False,
+        without: Collection[str] = (),
+        embedder: "Embedder | None" = None,
     ) -> "Memory":
         """Without `create`, a mistyped path is an error and not a new, empty store. Without `llm`, none is used."""
         if not create and self.store and "://" not in self.store and not Path(self.store).expanduser().exists():
@@ -93,7 +100,8 @@ class Options:
 
         from latewood.memory import Memory
 
-        chosen: dict[str, Any] = self._embedder() | {"settings": Settings(without=without)}
+        chosen: dict[str, Any] = {"embedder": embedder} if embedder else self._embedder()
+        chosen["settings"] = Settings(without=without)
         if llm and self.has_llm:
             chosen["llm"] = self.model()
             chosen["settings"] = Settings(

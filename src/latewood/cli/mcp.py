@@ -1,0 +1,60 @@
+"""The command that serves the memory to an MCP client over standard input and output."""
+
+import io
+import os
+import sys
+from contextlib import redirect_stdout
+
+import click
+
+from latewood.cli.options import Options, with_model_options
+
+
+@click.command()
+@with_model_options
+def mcp(options: Options) -> None:
+    """Serve one user's memory to an MCP client, over stdio.
+
+    The client starts this command itself. The tools are remember, recall, profile, timeline and forget.
+
+    \b
+    Examples:
+      claude mcp add latewood -- latewood mcp
+      latewood mcp --store ~/notes.db --user ana
+    """
+    try:
+        from latewood.integrations.mcp import create_server
+    except ImportError as error:
+        raise click.ClickException(str(error)) from None
+    from latewood.arguments import read_id
+    from latewood.integrations.warming import WarmingEmbedder
+    from latewood.models.embedder import DEFAULT_MODEL, LocalEmbedder
+
+    user, model = read_id(options.user, "--user"), options.embedder or DEFAULT_MODEL
+    with redirect_stdout(_GuardedStdout()):
+        is_local = options.embedder_url is None and model.lower() != "none"
+        warming = WarmingEmbedder(LocalEmbedder(model)) if is_local else None
+        with options.open(create=True, llm=True, background=True, embedder=warming) as memory:
+            create_server(memory, lambda _: user, model_ready=lambda: not warming or warming.wait()).run("stdio")
+
+
+class _GuardedStdout(io.StringIO):
+    """Keeps the real standard output as `buffer`, which the transport writes to. All else goes to standard error.
+
+    The SDK guards it only while it serves. The model loads before that, and C libraries flush on exit.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._wire = os.fdopen(os.dup(1), "wb", closefd=False)
+        os.dup2(2, 1)
+
+    @property
+    def buffer(self) -> io.BufferedWriter:
+        return self._wire
+
+    def write(self, text: str) -> int:
+        return sys.stderr.write(text)
+
+
+COMMANDS = (mcp,)
