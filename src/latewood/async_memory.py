@@ -61,6 +61,7 @@ class AsyncMemory:
     mark_followed_up = _awaited(Memory.mark_followed_up)
     estimate_rebuild = _awaited(Memory.estimate_rebuild)
     messages = _iterated(Memory.messages)
+    page_messages = _awaited(Memory.page_messages)
     forget = _awaited(Memory.forget)
     set_user = _awaited(Memory.set_user)
     users = _awaited(Memory.users)

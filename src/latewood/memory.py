@@ -19,7 +19,7 @@ from latewood.knowledge.tree import LEVELS
 from latewood.language.tokens import estimate_tokens
 from latewood.models.embedder import DEFAULT_MODEL
 from latewood.models.llm import LanguageModel
-from latewood.recall import browsing
+from latewood.recall import browsing, paging
 from latewood.recall.presets import read_preset
 from latewood.recall.request import Request, read_chat
 from latewood.records import (
@@ -250,6 +250,28 @@ class Memory:
         with self._database.read() as sql:
             return iter(messages.before(sql, owner.key, scope, (scope.until, 0), most).values())
 
+    def page_messages(
+        self,
+        *,
+        user: str,
+        ids: Iterable[str] | None = None,
+        session: str | None = None,
+        since: When | None = None,
+        until: When | None = None,
+        cursor: str | None = None,
+        limit: int = 100,
+        newest_first: bool = False,
+    ) -> tuple[list[Message], str | None]:
+        """One page of `messages`, and the `cursor` of the next, or None after the last."""
+        start, end = read_optional_time(since, "since"), read_optional_time(until, "until")
+        place, most = paging.read_cursor(cursor), min(read_count(limit, "limit"), NEVER)
+        scope = Scope(read_ids(ids, "ids"), read_optional_id(session, "session"))
+        if not (owner := self._owner(user)):
+            return [], None
+        scope = replace(scope, since=micros_in(start, owner.zone, -NEVER), until=micros_in(end, owner.zone, NEVER))
+        with self._database.read() as sql:
+            return paging.page(sql, owner.key, scope, place, most, newest_first=newest_first)
+
     def forget(
         self,
         *,
@@ -282,9 +304,12 @@ class Memory:
         with self._database.read() as sql:
             return self._user(owner, messages.count(sql, owner.key))
 
-    def users(self) -> list[User]:
+    def users(self, *, user: str | None = None, after: str | None = None, limit: int | None = None) -> list[User]:
+        """Who is stored, in the order of their ids: everyone, one `user`, or a page of those `after` an id."""
+        after, most = read_optional_id(after, "after") or "", None if limit is None else read_count(limit, "limit")
+        owners = [owner for owner in self._engine.owners(read_optional_id(user, "user")) if owner.id > after]
         with self._database.read() as sql:
-            return [self._user(owner, messages.count(sql, owner.key)) for owner in users.every(sql)]
+            return [self._user(owner, messages.count(sql, owner.key)) for owner in owners[:most]]
 
     def import_file(
         self,

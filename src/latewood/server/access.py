@@ -49,6 +49,11 @@ class Caller:
             raise HttpError(403, "needs_all_users", "This needs a key from `latewood keys create --all`.")
 
 
+def route_path(scope: Scope) -> str:
+    """The path within this application, which another may have mounted."""
+    return str(scope["path"].removeprefix(scope.get("root_path", "")))
+
+
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
@@ -77,7 +82,7 @@ class Access:
 
     async def _admit(self, request: Request) -> Receive:
         scope, foreign = request.scope, _foreign(request.headers)
-        path = scope["path"].removeprefix(scope.get("root_path", ""))
+        path = route_path(scope)
         if path in PUBLIC:
             if foreign and await asyncio.to_thread(self._is_open, scope):
                 raise foreign

@@ -1,0 +1,230 @@
+"""What the REST routes take and give. They check types and names; `Memory` checks the values."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
+
+from latewood.records import DateOrder, ExportFormat, Level, Message, Recollection, Usage, User
+from latewood.settings import MAX_ID_CHARACTERS
+
+Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_CHARACTERS)]
+Time = Annotated[
+    str, Field(description="ISO 8601. Without an offset, in the user's zone.", examples=["2024-03-12T09:30:00+01:00"])
+]
+Importance = Annotated[float, Field(ge=0, le=1, description="1 pins.")]
+Limit = Annotated[int, Field(ge=1, le=1000)]
+Budget = Annotated[int, Field(ge=1, le=10_000_000, description="The most tokens to recall.")]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class Parameters(BaseModel):
+    """A query string, whose values are all text and so cannot be read strictly."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class UserBody(Body):
+    user: Id | None = None
+
+
+class UserQuery(Parameters):
+    user: Id | None = None
+
+
+class Turn(Body):
+    """An OpenAI-style message. Only the text of user and assistant turns is kept."""
+
+    role: Literal["user", "assistant", "system", "developer", "tool", "function"] = "user"
+    content: str | list[dict[str, Any]] | None = None
+    name: str | None = None
+    id: Id | None = None
+    session: Id | None = None
+    at: Time | None = None
+    metadata: dict[str, Any] | None = None
+    importance: Importance | None = None
+    # The rest of OpenAI's fields, so that a chat can be sent as it is.
+    annotations: Any = None
+    audio: Any = None
+    function_call: Any = None
+    refusal: Any = None
+    tool_call_id: Any = None
+    tool_calls: Any = None
+
+
+def _form(value: object) -> str:
+    return "text" if isinstance(value, str) else "list" if isinstance(value, list) else "turn"
+
+
+# Choosing the form first makes an error name the real fault, and not each form that the value is not.
+_Text, _Turn = Annotated[str, Tag("text")], Annotated[Turn, Tag("turn")]
+_One = Annotated[_Text | _Turn, Discriminator(lambda value: "text" if isinstance(value, str) else "turn")]
+Turns = Annotated[_Text | _Turn | Annotated[list[_One], Field(fail_fast=True), Tag("list")], Discriminator(_form)]
+Ids = Annotated[list[Id], Field(fail_fast=True)]
+
+
+class Add(UserBody):
+    messages: Turns
+    session: Id | None = None
+    at: Time | None = None
+    metadata: dict[str, Any] | None = None
+    importance: Importance | None = None
+
+
+class Recall(UserBody):
+    query: Turns
+    budget: Budget = 512
+    at: Time | None = None
+    since: Time | None = None
+    until: Time | None = None
+    where: dict[str, Any] | None = None
+    reinforce: bool = False
+    preset: str | None = None
+
+
+class Consolidate(UserBody):
+    at: Time | None = None
+    retry: bool = False
+    rebuild: bool = False
+
+
+class Forget(UserBody):
+    ids: Ids | None = None
+    facts: Ids | None = None
+    session: Id | None = None
+    where: dict[str, Any] | None = None
+    everything: bool = False
+    dry_run: bool = False
+
+
+class Pin(UserBody):
+    ids: Ids | None = None
+    facts: Ids | None = None
+    pinned: bool = True
+
+
+class FollowUp(UserBody):
+    facts: Ids
+
+
+class SetUser(UserBody):
+    name: Id | None = None
+    timezone: Annotated[str, Field(examples=["Europe/Lisbon"])] | None = None
+
+
+class Say(UserBody):
+    text: str
+    session: Id | None = None
+    at: Time | None = None
+    budget: Budget = 400
+
+
+class ProfileQuery(UserQuery):
+    subject: Id | None = None
+    at: Time | None = None
+
+
+class FactsQuery(ProfileQuery):
+    true_at: Time | None = None
+    history: bool = False
+
+
+class TimelineQuery(UserQuery):
+    level: Level = "day"
+    since: Time | None = None
+    until: Time | None = None
+    at: Time | None = None
+
+
+class MessagesQuery(UserQuery):
+    ids: list[Id] | None = None
+    session: Id | None = None
+    since: Time | None = None
+    until: Time | None = None
+    cursor: str | None = Field(None, description="The `next` of the page before.")
+    limit: Limit = 100
+    newest_first: bool = False
+
+
+class UsersQuery(UserQuery):
+    cursor: Id | None = Field(None, description="The `next` of the page before.")
+    limit: Limit = 100
+
+
+class ImportQuery(UserQuery):
+    me: Id | None = Field(None, description="The user's name in a chat between people.")
+    date_order: DateOrder | None = None
+    at: Time | None = None
+    dry_run: bool = False
+
+
+class ExportQuery(UserQuery):
+    format: ExportFormat = "jsonl"
+
+
+class MessagePage(BaseModel):
+    """`next` is the cursor of the next page, or null after the last."""
+
+    items: list[Message]
+    next: str | None
+
+
+class UserPage(BaseModel):
+    """`next` is the cursor of the next page, or null after the last."""
+
+    items: list[User]
+    next: str | None
+
+
+class Pinned(BaseModel):
+    """The ids of the messages that were found."""
+
+    messages: tuple[str, ...]
+
+
+class Who(BaseModel):
+    """`user` is null for a caller who reaches all users, and `key` (the key's id) on an open server."""
+
+    user: str | None
+    key: str | None
+
+
+class Standing(BaseModel):
+    """What the store holds and has left to do. `store` is null for a user's key."""
+
+    store: str | None
+    embedder: str | None
+    llm: str | None
+    users: int
+    messages: int
+    embedded: int
+    pending_jobs: int
+    failed_jobs: int
+    usage: Usage
+    problems: tuple[str, ...]
+
+
+class Recalled(BaseModel):
+    question: Message
+    recollection: Recollection
+
+
+class Piece(BaseModel):
+    text: str
+
+
+class Replied(BaseModel):
+    """`message` is the stored reply, or null if the question was erased meanwhile."""
+
+    text: str
+    message: Message | None
+
+
+class Exchange(Replied, Recalled):
+    """The user's stored turn, what it recalled, and the reply."""
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"

@@ -1,0 +1,19 @@
+"""Requests generated from the OpenAPI spec get no 500, and answers that the spec allows."""
+
+import subprocess
+import sys
+
+from serving import serving
+
+CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+
+
+def test_schemathesis_finds_no_fault(memory, tmp_path):
+    memory.add("I live in Lisbon.", user="default", at="2024-03-12")
+    memory.consolidate()
+    with serving(memory) as server:
+        command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json", "--checks", CHECKS]
+        options = ["--seed", "1", "--max-examples", "5", "--phases", "fuzzing", "--include-path-regex", "^/api/"]
+        options += ["--suppress-health-check", "all"]
+        result = subprocess.run([*command, *options], cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0 and "passed" in result.stdout, result.stdout + result.stderr
