@@ -45,9 +45,34 @@ _DEFAULTS = ServerConfig()
     metavar="MB",
     help=f"The largest file to import; {_DEFAULTS.max_upload >> 20} if not given. [LATEWOOD_MAX_UPLOAD]",
 )
+@click.option(
+    "--upstream",
+    envvar="LATEWOOD_UPSTREAM",
+    metavar="URL",
+    help="The OpenAI-compatible server that the memory proxy forwards to. [LATEWOOD_UPSTREAM]",
+)
+@click.option("--upstream-key", envvar="LATEWOOD_UPSTREAM_KEY", metavar="KEY", help="Its key. [LATEWOOD_UPSTREAM_KEY]")
+@click.option(
+    "--proxy-budget",
+    type=click.IntRange(1),
+    default=_DEFAULTS.proxy_budget,
+    envvar="LATEWOOD_PROXY_BUDGET",
+    metavar="TOKENS",
+    help=f"The most that the proxy recalls; {_DEFAULTS.proxy_budget} if not given. [LATEWOOD_PROXY_BUDGET]",
+)
 @click.option("--access-log", is_flag=True, help="Log each request's route, status and time.")
 @with_model_options
-def serve(options: Options, host: str, port: int, rate_limit: int, max_upload: int, access_log: bool) -> None:
+def serve(
+    options: Options,
+    host: str,
+    port: int,
+    rate_limit: int,
+    max_upload: int,
+    upstream: str | None,
+    upstream_key: str | None,
+    proxy_budget: int,
+    access_log: bool,
+) -> None:
     """Serve the memory over HTTP.
 
     \b
@@ -56,7 +81,15 @@ def serve(options: Options, host: str, port: int, rate_limit: int, max_upload: i
       latewood keys create --all
       latewood serve --host 0.0.0.0 --rate-limit 600
     """
-    config = ServerConfig(host=host, port=port, rate_limit=rate_limit, max_upload=max_upload << 20)
+    config = ServerConfig(
+        host=host,
+        port=port,
+        rate_limit=rate_limit,
+        max_upload=max_upload << 20,
+        upstream=upstream,
+        upstream_key=upstream_key,
+        proxy_budget=proxy_budget,
+    )
     try:
         from latewood.server.running import create_server, listen, url_of
     except ModuleNotFoundError as error:
