@@ -168,11 +168,10 @@ class Engine:
     def status(self, user: str | None) -> Status:
         owners = self.owners(user)
         kinds = [*schedule.RULE_KINDS, *schedule.LLM_KINDS, *(schedule.EMBEDDER_KINDS if self.vectorizer else ())]
-        pending, failures = 0, Counter[str]()
+        stored, embedded, pending, failures = 0, 0, 0, Counter[str]()
         with self.database.read() as sql:
-            stored = sum(messages.count(sql, owner.key) for owner in owners)
-            embedded = sum(vectors.count(sql, owner.key) for owner in owners)
             for key in [None] if user is None else [owner.key for owner in owners]:
+                stored, embedded = messages.count(sql, key), vectors.count(sql, key)
                 pending, reasons = jobs.tally(sql, Wanted(kinds, now_micros(), key))
                 failures.update(reasons)
             usage = users.usage(sql, user)

@@ -49,7 +49,7 @@ from latewood.times import NEVER, Clock, When, micros_in, read_optional_time, re
 class Memory:
     """Long-term memory for any number of users, in one store. Safe across threads and processes.
 
-    store: the path of a SQLite file, or None for one in the user's data folder.
+    store: the path of a SQLite file, a postgresql:// URL, or None for one in the user's data folder.
     llm: an `LLM`, or an object with `name` and `complete`. Without one, rules do its work.
     embedder: a model's name or folder, an object with `name` and `embed`, or False for words alone.
     background: run jobs on a thread. With False they wait for `consolidate`.

@@ -17,16 +17,28 @@ def open_database(store: str | os.PathLike[str] | None) -> Database:
         store = user_data_path("latewood", appauthor=False) / "memory.db"
     if not isinstance(store, str | os.PathLike) or str(store) in ("", ":memory:") or "\0" in str(store):
         raise InputError(f"store must be the path of a file, not {store!r}. For a trial, use a temporary folder.")
-    if "://" in str(store):
-        raise InputError(f"A {str(store).partition('://')[0]}:// URL is not a store. Give the path of a file.")
-    try:
-        path = Path(store).expanduser().absolute()
-    except (RuntimeError, OSError) as error:
-        raise StoreError(f"Cannot tell where {store} is. Give its full path.") from error
-    database = SqliteDatabase(path)
+    database = _postgres(str(store)) if "://" in str(store) else _sqlite(store)
     try:
         migrate(database, migrations())
     except StoreError:
         database.close()
         raise
     return database
+
+
+def _sqlite(store: str | os.PathLike[str]) -> Database:
+    try:
+        path = Path(store).expanduser().absolute()
+    except (RuntimeError, OSError) as error:
+        raise StoreError(f"Cannot tell where {store} is. Give its full path.") from error
+    return SqliteDatabase(path)
+
+
+def _postgres(url: str) -> Database:
+    if (scheme := url.partition("://")[0]) not in ("postgresql", "postgres"):
+        raise InputError(f"A {scheme}:// URL is not a store. Give the path of a file, or a postgresql:// URL.")
+    try:
+        from latewood.store.postgres import PostgresDatabase
+    except ImportError as error:
+        raise StoreError("PostgreSQL needs psycopg. Install it with: pip install 'latewood[postgres]'") from error
+    return PostgresDatabase(url)

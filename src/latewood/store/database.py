@@ -1,4 +1,7 @@
-"""What the queries need of a database. They are plain SQL with `?` marks that SQLite and PostgreSQL share."""
+"""What the queries need of a database. They are plain SQL with `?` marks that SQLite and PostgreSQL share.
+
+What only PostgreSQL needs, which is locks, stands in a /*pg ...*/ comment.
+"""
 
 import secrets
 from collections.abc import Iterable, Iterator, Sequence

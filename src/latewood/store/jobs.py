@@ -78,19 +78,18 @@ def any_ready(sql: Sql, wanted: Wanted, now: int) -> bool:
 
 def claim(sql: Sql, wanted: Wanted, now: int) -> Job | None:
     condition, values = wanted.ready(now)
-    row = sql.execute(
-        f"SELECT user_key, kind, key, version, attempts, outages FROM jobs WHERE {condition} "
-        "AND (SELECT leased_until FROM users WHERE users.key = user_key) < ? ORDER BY turn LIMIT 1",
+    owner = sql.execute(
+        f"SELECT user_key FROM jobs JOIN users ON users.key = user_key WHERE {condition} AND leased_until < ? "
+        "ORDER BY turn LIMIT 1 /*pg FOR NO KEY UPDATE OF users SKIP LOCKED */",
         [*values, now],
     ).fetchone()
-    if not row:
+    # Read again with the user in hand: another worker may have finished that job just before letting go.
+    query = f"SELECT user_key, kind, key, version, attempts, outages FROM jobs WHERE user_key = ? AND {condition}"
+    if not owner or not (row := sql.execute(f"{query} ORDER BY turn LIMIT 1", [*owner, *values]).fetchone()):
         return None
     job = Job(random_key(), *row)
-    taken = sql.execute(
-        "UPDATE users SET lease = ?, leased_until = ? WHERE key = ? AND leased_until < ?",
-        (job.lease, now + LEASE, job.user_key, now),
-    )
-    return job if taken.rowcount else None
+    sql.execute("UPDATE users SET lease = ?, leased_until = ? WHERE key = ?", (job.lease, now + LEASE, job.user_key))
+    return job
 
 
 def hold(sql: Sql, job: Job, until: int) -> None:
@@ -143,15 +142,22 @@ def _back_off(job: Job) -> int:
 def retry(sql: Sql, wanted: Wanted) -> None:
     condition, values = wanted.scope()
     sql.execute(
-        f"UPDATE jobs SET attempts = 0, outages = 0, retry_at = 0, error = NULL "
-        f"WHERE {condition} AND error IS NOT NULL",
+        f"UPDATE jobs SET attempts = 0, outages = 0, retry_at = 0, error = NULL WHERE {_unlocked(condition)}",
         values,
     )
 
 
 def end_back_off(sql: Sql) -> None:
     """What made jobs fail may well have been mended before a restart."""
-    sql.execute("UPDATE jobs SET retry_at = 0 WHERE error IS NOT NULL AND retry_at < ?", (NEVER,))
+    sql.execute(f"UPDATE jobs SET retry_at = 0 WHERE {_unlocked('retry_at < ?')}", (NEVER,))
+
+
+def _unlocked(condition: str) -> str:
+    """The failed jobs that meet a condition. Waiting for the rows of many users could deadlock with an `add`."""
+    return (
+        "(user_key, kind, key) IN (SELECT user_key, kind, key FROM jobs "
+        f"WHERE {condition} AND error IS NOT NULL /*pg FOR UPDATE SKIP LOCKED */)"
+    )
 
 
 def tally(sql: Sql, wanted: Wanted) -> tuple[int, dict[str, int]]:

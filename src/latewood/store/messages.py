@@ -151,8 +151,11 @@ def index_rows(sql: Sql, user_key: int, after_seq: int, limit: int) -> list[Any]
     ).fetchall()
 
 
-def count(sql: Sql, user_key: int) -> int:
-    return int(sql.execute("SELECT count(*) FROM messages WHERE user_key = ?", (user_key,)).fetchone()[0])
+def count(sql: Sql, user_key: int | None) -> int:
+    """One user's, or with None everyone's."""
+    query = "SELECT count(*) FROM messages"
+    rows = sql.execute(query) if user_key is None else sql.execute(f"{query} WHERE user_key = ?", (user_key,))
+    return int(rows.fetchone()[0])
 
 
 def set_importance(sql: Sql, user_key: int, seqs: Sequence[int], importance: float | None) -> None:

@@ -24,6 +24,7 @@ def migrate(database: Database, scripts: Sequence[str]) -> None:
         )
     for number, script in enumerate(scripts[version:], version + 1):
         with database.write() as sql:
+            sql.execute("SELECT 1 /*pg , pg_advisory_xact_lock(hashtext('latewood')) */")
             if _version(sql) >= number:
                 continue  # Another process came first.
             for statement in re.sub("--.*", "", script).split(";")[:-1]:

@@ -40,8 +40,11 @@ def newer(sql: Sql, user_key: int, after: tuple[int, int], limit: int) -> list[A
     ).fetchall()
 
 
-def count(sql: Sql, user_key: int) -> int:
-    return int(sql.execute("SELECT count(*) FROM vectors WHERE user_key = ?", (user_key,)).fetchone()[0])
+def count(sql: Sql, user_key: int | None) -> int:
+    """One user's, or with None everyone's."""
+    query = "SELECT count(*) FROM vectors"
+    rows = sql.execute(query) if user_key is None else sql.execute(f"{query} WHERE user_key = ?", (user_key,))
+    return int(rows.fetchone()[0])
 
 
 def clear(sql: Sql, user_key: int) -> None:
