@@ -1,14 +1,17 @@
 """Fictional chats, and ways to look at a store from outside."""
 
 import random
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 from latewood import Memory
 from latewood.models.embedder import LocalEmbedder
+from latewood.store.schema import migrations
 
 START = datetime(2024, 1, 1, 9, tzinfo=UTC)
 _THINGS = "kettle ladder garden violin harbour pencil window carpet lantern bicycle orchard blanket".split()
@@ -45,9 +48,23 @@ def python(code, *arguments, **options):
 
 
 def bytes_beside(store):
-    """Every file in the store's folder. Another process reads them: closing one here would drop SQLite's locks."""
+    """Every file in the store's folder. Another process reads them: closing one here would drop SQLite's locks.
+
+    On PostgreSQL it is every live row, which is all that erasing promises there.
+    """
+    if "://" in str(store):
+        return _live_rows(store)
     code = "import pathlib, sys\nfor p in pathlib.Path(sys.argv[1]).iterdir(): sys.stdout.buffer.write(p.read_bytes())"
     return subprocess.run([sys.executable, "-S", "-c", code, store.parent], capture_output=True, check=True).stdout
+
+
+def _live_rows(url):
+    import psycopg
+
+    with psycopg.connect(url) as connection:
+        tables = connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'latewood'").fetchall()
+        rows = [row for (table,) in tables for row in connection.execute(f"SELECT * FROM latewood.{table}")]
+    return b"\n".join(value if isinstance(value, bytes) else str(value).encode() for row in rows for value in row)
 
 
 def wait_until(condition):
@@ -95,3 +112,22 @@ def held(memory, user="ana", **options):
 def tree(memory, user="ana", **options):
     levels = ("session", "day", "week", "month")
     return {node.id: node for level in levels for node in memory.timeline(user=user, level=level, **options)}
+
+
+def turn_back(store, version):
+    """Take away what later migrations added to a SQLite store, by comparing it with one that never had them."""
+
+    def columns(sql):
+        tables = [name for (name,) in sql.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        return {table: {row[1] for row in sql.execute(f"PRAGMA table_info({table})")} for table in tables}
+
+    with closing(sqlite3.connect(":memory:")) as old, closing(sqlite3.connect(store, isolation_level=None)) as file:
+        old.executescript("".join(migrations()[:version]) + "CREATE TABLE migrations (number);")
+        kept = columns(old)
+        for table, names in columns(file).items():
+            if table not in kept:
+                file.execute(f"DROP TABLE {table}")
+            for name in names - kept.get(table, names):
+                file.execute(f"ALTER TABLE {table} DROP COLUMN {name}")
+        file.execute("DELETE FROM jobs")
+        file.execute("DELETE FROM migrations WHERE number > ?", (version,))

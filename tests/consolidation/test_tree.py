@@ -1,11 +1,9 @@
 """Nodes close on schedule, and a change rebuilds only what rests on it."""
 
-import sqlite3
-from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from scenes import by_words, held, tell, tree, wait_until
+from scenes import by_words, held, tell, tree, turn_back, wait_until
 
 from latewood import InputError, Memory
 
@@ -80,17 +78,11 @@ def test_a_new_zone_moves_the_days(memory):
     assert [id_.split("/")[1] for id_ in tree(memory)] == ["2024-02-01"] * 4
 
 
+@pytest.mark.sqlite_only
 def test_a_store_of_the_first_format_grows_facts_and_a_tree(store):
     with by_words(store) as memory:
         memory.add([*["The kettle broke."] * 70, "I live in Lyon."], user="ana", at="2024-01-02")
-    with closing(sqlite3.connect(store)) as file:
-        file.executescript(
-            "DROP TABLE thoughts; DROP TABLE recalls; DROP TABLE nodes; DELETE FROM jobs;"
-            "DROP TABLE portraits; DROP TABLE follow_ups; ALTER TABLE jobs DROP COLUMN outages;"
-            "DELETE FROM migrations WHERE number > 1;"
-        )
-        for column in ("calls", "prompt_tokens", "completion_tokens", "dropped"):
-            file.execute(f"ALTER TABLE users DROP COLUMN {column}")
+    turn_back(store, 1)
     with by_words(store) as memory:
         assert memory.consolidate().failed == 0
         assert held(memory) == [("lives_in", "Lyon")]

@@ -1,10 +1,7 @@
 """Bringing a store up to the present model and prompts."""
 
-import sqlite3
-from contextlib import closing
-
 import pytest
-from scenes import by_words, held, tree
+from scenes import by_words, held, tree, turn_back
 from scripted import fail
 from thinker import add_history, task, tasks, think, thinking, written
 
@@ -100,13 +97,9 @@ def test_a_rebuild_needs_a_model(memory):
         memory.consolidate(rebuild=True)
 
 
+@pytest.mark.sqlite_only
 def test_a_store_of_format_2_opens_and_rebuilds(ruled):
-    added = {"users": "calls prompt_tokens completion_tokens dropped", "nodes": "digest", "jobs": "outages"}
-    with closing(sqlite3.connect(ruled)) as sql:
-        sql.executescript("DROP TABLE portraits; DROP TABLE follow_ups; DELETE FROM migrations WHERE number > 2")
-        for table, columns in added.items():
-            for column in columns.split():
-                sql.execute(f"ALTER TABLE {table} DROP COLUMN {column}")
+    turn_back(ruled, 2)
     with thinking(ruled) as (memory, server):
         assert ("lives_in", "Lisbon") in held(memory)
         memory.consolidate()
