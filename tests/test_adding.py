@@ -135,7 +135,7 @@ def test_a_returned_prompt_is_not_stored_again(memory):
     assert contents(memory) == ["I had lentils for dinner.", *["What's for dinner?"] * 10]
 
 
-def test_two_processes_share_one_new_file(store):
+def test_two_processes_share_one_new_store(store):
     code = """
 import sys, time
 from latewood import Memory

@@ -11,6 +11,7 @@ URL = os.environ.get("LATEWOOD_TEST_LLM_URL")
 
 
 @pytest.mark.skipif(not URL, reason="LATEWOOD_TEST_LLM_URL names no server")
+@pytest.mark.sqlite_only
 def test_a_real_model_reads_an_exchange_and_sums_up_its_session(store):
     llm = LLM(os.environ.get("LATEWOOD_TEST_LLM", "local"), URL, timeout=600)
     exchange = [

@@ -23,6 +23,7 @@ def test_erased_text_is_in_no_result_and_no_file(request, store, kind):
     assert b"zq7734" not in bytes_beside(store)
 
 
+@pytest.mark.sqlite_only
 def test_repeated_erasures_leave_no_trace_in_a_large_store_that_is_open_elsewhere(memory, store):
     turns = chatter(3000)
     for n, turn in enumerate(turns):

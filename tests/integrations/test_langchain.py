@@ -15,6 +15,8 @@ from scripted import Server, fail, say
 from latewood import InputError
 from latewood.integrations.langchain import LatewoodMiddleware, LatewoodRetriever
 
+pytestmark = pytest.mark.sqlite_only
+
 
 @dataclass
 class Context:

@@ -13,6 +13,8 @@ from scripted import Server
 
 from latewood.integrations.llamaindex import LatewoodBlock, WriteThroughMemory
 
+pytestmark = pytest.mark.sqlite_only
+
 
 class Scripted(CustomLLM):
     url: str

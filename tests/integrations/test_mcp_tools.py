@@ -17,6 +17,8 @@ from latewood.cli import main
 from latewood.integrations.mcp import create_server
 from latewood.integrations.warming import WarmingEmbedder
 
+pytestmark = pytest.mark.sqlite_only
+
 NOISY = """
 import atexit, os, sys
 from latewood.cli import main

@@ -9,6 +9,8 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from serving import serving
 
+pytestmark = pytest.mark.sqlite_only
+
 CALLS = {
     "remember": {"text": "I like tea."},
     "recall": {"query": "Where do I live?"},

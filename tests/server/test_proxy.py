@@ -18,6 +18,8 @@ from latewood import InputError
 from latewood.server.proxy.replies import Reply
 from latewood.server.proxy.upstream import Upstream
 
+pytestmark = pytest.mark.sqlite_only
+
 HALF = b'data: {"choices": [{"delta": {"content": "Half"}}]}\n\n'
 
 

@@ -7,6 +7,7 @@ import sys
 
 import httpx2
 import pytest
+from scenes import bytes_beside
 
 from latewood.cli import main
 
@@ -20,7 +21,7 @@ def run(store, capsys, monkeypatch):
 def test_a_key_is_shown_once_stored_hashed_and_revoked(run, store):
     assert run("keys", "create")[0] == run("keys", "create", "--all", "--user", "ana")[0] == 2
     secret = run("keys", "create", "--user", "ana", "--label", "phone")[1].strip()
-    assert all(secret[-32:].encode() not in file.read_bytes() for file in store.parent.iterdir())
+    assert secret[-32:].encode() not in bytes_beside(store)
     assert "phone" in run("keys", "list")[1]
     [key] = json.loads(run("keys", "list", "--json")[1])
     assert key["user"] == "ana" and secret not in str(key)
@@ -30,6 +31,7 @@ def test_a_key_is_shown_once_stored_hashed_and_revoked(run, store):
     assert "needs a key" in run("serve", "--host", "0.0.0.0")[2]
 
 
+@pytest.mark.sqlite_only
 def test_a_missing_extra_is_named(run, monkeypatch):
     monkeypatch.delitem(sys.modules, "latewood.server.running", raising=False)
     monkeypatch.setitem(sys.modules, "uvicorn", None)
@@ -37,6 +39,7 @@ def test_a_missing_extra_is_named(run, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")
+@pytest.mark.sqlite_only
 def test_it_logs_nothing_private_and_stops_cleanly(run, store):
     key = run("keys", "create", "--all")[1].strip()
     command = [sys.executable, "-m", "latewood", "serve", "--store", store, "--embedder", "none", "--access-log"]

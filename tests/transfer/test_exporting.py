@@ -19,6 +19,7 @@ def test_markdown_shows_stored_text_as_text(memory, tmp_path):
     assert r"> 1\. one" in text
 
 
+@pytest.mark.sqlite_only
 def test_a_backup_of_an_open_store_is_a_store(memory, tmp_path):
     memory.add("I live in Lisbon.", user="ana")
     with by_words(memory.backup(tmp_path / "copy.db")) as copy:
@@ -28,6 +29,7 @@ def test_a_backup_of_an_open_store_is_a_store(memory, tmp_path):
 
 
 @pytest.mark.parametrize("method", ["export", "backup"])
+@pytest.mark.sqlite_only
 def test_files_are_private_and_never_the_store(memory, store, tmp_path, method):
     write = getattr(memory, method)
     write(tmp_path / "out")
@@ -44,6 +46,7 @@ def test_files_are_private_and_never_the_store(memory, store, tmp_path, method):
             write(path)
 
 
+@pytest.mark.sqlite_only
 def test_a_failed_export_leaves_the_old_file(memory, tmp_path):
     (tmp_path / "out").write_text("old")
     with pytest.raises(InputError, match="no user"):

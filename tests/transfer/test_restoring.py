@@ -60,14 +60,14 @@ def test_a_round_trip_gives_the_same_content_and_recall_with_no_call(exported, s
     assert content(tmp_path / "again.jsonl") == content(path)
 
 
-def test_queued_work_survives(memory, tmp_path):
+def test_queued_work_survives(memory, store, tmp_path):
     with thinking(tmp_path / "first.db") as (first, _):
         add_history(first)
         first.export(tmp_path / "a.jsonl")
     memory.import_file(tmp_path / "a.jsonl")
     memory.export(tmp_path / "b.jsonl")
     assert content(tmp_path / "b.jsonl") == content(tmp_path / "a.jsonl")
-    with thinking(memory.status().store) as (second, _):
+    with thinking(store) as (second, _):
         second.consolidate()
         assert sorted(written(second)) == ["fossils", "stamps"]
 

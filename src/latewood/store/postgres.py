@@ -37,6 +37,18 @@ def _translated(query: str) -> str:
     return query.replace("%", "%%").replace("?", "%s")
 
 
+def _read_url(url: str) -> dict[str, Any]:
+    with suppress(psycopg.Error):  # Its message would quote the password.
+        parts = conninfo_to_dict(url)
+        # A bare @ or / in a password spills the rest of it into parts that errors name.
+        if not any("@" in str(parts.get(name, "")) for name in ("host", "port", "dbname")):
+            return parts
+    raise InputError(
+        "The store's URL is malformed. Write it as postgresql://user:password@host/name, "
+        "with @, / and % in the password as %40, %2F and %25."
+    )
+
+
 class _Transaction:
     def __init__(self, connection: psycopg.Connection[Any]) -> None:
         self._connection = connection
@@ -51,12 +63,7 @@ class _Transaction:
 
 class PostgresDatabase:
     def __init__(self, url: str) -> None:
-        try:
-            parts = conninfo_to_dict(url)
-        except psycopg.Error:  # Its message would quote the password.
-            raise InputError(
-                "The store's URL is malformed. Write it as postgresql://user:password@host/name."
-            ) from None
+        parts = _read_url(url)
         port = f":{parts['port']}" if parts.get("port") else ""
         self.location = f"postgresql://{parts.get('host', '')}{port}/{parts.get('dbname', '')}"
         self._pid = os.getpid()
@@ -72,7 +79,8 @@ class PostgresDatabase:
             connection.execute("SELECT pg_advisory_xact_lock(hashtext('latewood'))")
             [(encoding, has_schema, tables, is_ours)] = connection.execute(
                 "SELECT current_setting('server_encoding'), to_regnamespace('latewood') IS NOT NULL, count(*), "
-                "bool_or(tablename = 'migrations') FROM pg_tables WHERE schemaname = 'latewood'"
+                "bool_or(tablename = 'migrations' AND attname = 'number') FROM pg_tables LEFT JOIN pg_attribute "
+                "ON attrelid = to_regclass('latewood.migrations') WHERE schemaname = 'latewood'"
             ).fetchall()
             if encoding != "UTF8":
                 raise StoreError(f"{self.location} is in {encoding}. Create the database with ENCODING 'UTF8'.")
@@ -96,6 +104,10 @@ class PostgresDatabase:
 
     def scrub(self) -> None:
         """Dead rows and the write-ahead log are the server's to recycle: see docs/operating.md."""
+
+    def damage(self) -> list[str]:
+        """The files are the server's, and pg_amcheck's to verify."""
+        return []
 
     def copy_to(self, path: Path) -> None:
         raise InputError("backup copies a SQLite store. Back PostgreSQL up with pg_dump, or use export.")

@@ -9,6 +9,8 @@ from thinker import STAMPS, fact, think, thinking, written
 
 from latewood import InputError
 
+pytestmark = pytest.mark.sqlite_only
+
 GOOD = json.dumps({"facts": [fact("stamps")]})
 DRAFT = json.dumps({"facts": [fact("evenings")]})
 
