@@ -5,7 +5,21 @@ from collections.abc import Sequence
 
 import click
 
-from latewood.cli import chat, demo, evaluate, keys, layers, mcp, messages, recall, serve, transfer, upkeep, users
+from latewood.cli import (
+    chat,
+    demo,
+    evaluate,
+    keys,
+    layers,
+    mcp,
+    messages,
+    recall,
+    serve,
+    transfer,
+    upkeep,
+    users,
+    worker,
+)
 from latewood.cli.options import Options, model_options
 from latewood.cli.terminal import complain, prepared_terminal
 from latewood.errors import LatewoodError
@@ -14,7 +28,21 @@ from latewood.errors import LatewoodError
 @click.group(
     commands=[
         command
-        for module in (messages, recall, layers, users, transfer, upkeep, serve, keys, mcp, chat, demo, evaluate)
+        for module in (
+            messages,
+            recall,
+            layers,
+            users,
+            transfer,
+            upkeep,
+            serve,
+            worker,
+            keys,
+            mcp,
+            chat,
+            demo,
+            evaluate,
+        )
         for command in module.COMMANDS
     ],
     invoke_without_command=True,

@@ -1,13 +1,16 @@
 """The command that runs the HTTP server."""
 
-import logging
 import signal
+import socket
 from contextlib import suppress
+from functools import partial
 
 import click
 
 from latewood.cli.options import Options, with_model_options
-from latewood.errors import InputError
+from latewood.cli.terminal import complain
+from latewood.cli.worker import log_to_stderr
+from latewood.errors import InputError, LatewoodError
 from latewood.server.config import ServerConfig
 
 _DEFAULTS = ServerConfig()
@@ -60,6 +63,17 @@ _DEFAULTS = ServerConfig()
     metavar="TOKENS",
     help=f"The most that the proxy recalls; {_DEFAULTS.proxy_budget} if not given. [LATEWOOD_PROXY_BUDGET]",
 )
+@click.option(
+    "--workers",
+    type=click.IntRange(1),
+    default=1,
+    envvar="LATEWOOD_WORKERS",
+    metavar="N",
+    help="Server processes that share the port; 1 if not given. [LATEWOOD_WORKERS]",
+)
+@click.option(
+    "--no-jobs", is_flag=True, envvar="LATEWOOD_NO_JOBS", help="Leave queued work to `worker`. [LATEWOOD_NO_JOBS]"
+)
 @click.option("--access-log", is_flag=True, help="Log each request's route, status and time.")
 @with_model_options
 def serve(
@@ -71,6 +85,8 @@ def serve(
     upstream: str | None,
     upstream_key: str | None,
     proxy_budget: int,
+    workers: int,
+    no_jobs: bool,
     access_log: bool,
 ) -> None:
     """Serve the memory over HTTP.
@@ -80,6 +96,7 @@ def serve(
       latewood serve                   # on loopback, open until a key is made
       latewood keys create --all
       latewood serve --host 0.0.0.0 --rate-limit 600
+      latewood serve --store postgresql://latewood@db/latewood --workers 4 --no-jobs
     """
     config = ServerConfig(
         host=host,
@@ -91,28 +108,42 @@ def serve(
         proxy_budget=proxy_budget,
     )
     try:
-        from latewood.server.running import create_server, listen, url_of
+        from latewood.server.running import create_server, listen, supervise, url_of
     except ModuleNotFoundError as error:
         raise InputError(f"The server needs {error.name}. Install it with: pip install 'latewood[server]'") from None
 
-    _log_to_stderr(access_log=access_log)
-    with options.open(create=True, llm=True, background=True) as memory, listen(memory, config) as listener:
-        server = create_server(memory, config)
+    log_to_stderr(access_log=access_log)
+    alone = workers == 1
+    with (
+        options.open(create=True, llm=True, background=alone and not no_jobs) as memory,
+        listen(memory, config) as listener,
+        suppress(KeyboardInterrupt),
+    ):
+        server = create_server(memory, config)  # With several processes too, so that a mistake is reported once.
         # uvicorn raises the signal again once it has stopped, and SIGTERM would then skip closing the store.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with suppress(KeyboardInterrupt):
-            click.echo(f"Serving at {url_of(listener)}, with its routes at /docs. Ctrl-C stops it.", err=True)
+        click.echo(f"Serving at {url_of(listener)}, with its routes at /docs. Ctrl-C stops it.", err=True)
+        if alone:
             server.run([listener])
+        else:
+            memory.close()
+            supervise(partial(_serve_in_child, options, config, listener, not no_jobs, access_log), workers)
 
 
-def _log_to_stderr(*, access_log: bool) -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
-    # The commands' handler says each warning only once, which would hide a fault that comes back.
-    for name in ("latewood", "uvicorn"):
-        logging.getLogger(name).handlers = [handler]
-        logging.getLogger(name).propagate = False
-    logging.getLogger("latewood.server.requests").setLevel(logging.INFO if access_log else logging.WARNING)
+def _serve_in_child(
+    options: Options, config: ServerConfig, listener: socket.socket, jobs: bool, access_log: bool
+) -> None:
+    from latewood.server.running import create_server, run_supervised
+
+    log_to_stderr(access_log=access_log)
+    try:
+        with options.open(llm=True, background=jobs) as memory:
+            run_supervised(create_server(memory, config), listener)
+    except LatewoodError as error:
+        complain(str(error))
+        raise SystemExit(1) from None
+    except KeyboardInterrupt:
+        pass  # Ctrl-C came before it served.
 
 
 COMMANDS = (serve,)

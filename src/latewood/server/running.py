@@ -1,6 +1,13 @@
-"""Running the application under uvicorn."""
+"""Running the application under uvicorn, in one process or several."""
 
+import logging
+import multiprocessing
+import signal
 import socket
+import threading
+import time
+from collections.abc import Callable
+from multiprocessing.process import BaseProcess
 
 import uvicorn
 
@@ -10,6 +17,8 @@ from latewood.server.access import is_loopback
 from latewood.server.app import create_app
 from latewood.server.config import ServerConfig
 from latewood.store import keys
+
+log = logging.getLogger("latewood.server")
 
 _GRACE_SECONDS = 10
 
@@ -51,3 +60,51 @@ def create_server(memory: Memory, config: ServerConfig) -> uvicorn.Server:
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
     )
+
+
+def supervise(serve: Callable[[], None], count: int) -> None:
+    """Keep `count` processes running `serve`, which must pickle, until KeyboardInterrupt.
+
+    uvicorn's own supervisor gives a child no way to close its store, and leaves its children behind if it is killed.
+    """
+
+    def start() -> BaseProcess:
+        # Neither connections nor a model's threads survive a fork.
+        child = multiprocessing.get_context("spawn").Process(target=serve, daemon=True)
+        child.start()
+        return child
+
+    children: list[BaseProcess] = []
+    try:
+        children.extend(start() for _ in range(count))
+        while True:
+            time.sleep(1)  # Also the pause between the attempts of a child that cannot start.
+            for place, child in enumerate(children):
+                if not child.is_alive():
+                    log.warning("Server process %s ended with status %s. Starting another.", child.pid, child.exitcode)
+                    children[place] = start()
+    finally:
+        for child in children:
+            child.terminate()
+        deadline = time.monotonic() + 2 * _GRACE_SECONDS
+        for child in children:
+            child.join(max(0, deadline - time.monotonic()))
+            child.kill()
+
+
+def run_supervised(server: uvicorn.Server, listener: socket.socket) -> None:
+    """Serve until a signal comes or the supervisor is gone, since an orphan would hold the port."""
+
+    def stop(*_: object) -> None:
+        server.should_exit = True
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            stop()
+
+    # Ctrl-C brings SIGINT from the terminal and SIGTERM from the supervisor. Neither may cut the closing short.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop)
+    threading.Thread(target=watch, name="latewood-supervisor", daemon=True).start()
+    server.run([listener])
