@@ -5,13 +5,19 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint bench
+.PHONY: demo test faults lint bench
 
 demo: .venv/installed
 	@$(BIN)/latewood demo
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest
+
+# Kills writers and workers, fills the disk and crashes PostgreSQL, then looks for anything lost.
+SEED ?= 0
+faults: .venv/installed-dev
+	$(BIN)/python tests/faults.py sqlite --kills 200 --seed $(SEED)
+	$(BIN)/python tests/faults.py postgresql --kills 200 --seed $(SEED)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING
 
 from latewood.errors import InputError, LatewoodError, ModelError, StoreError
 from latewood.records import (
+    Checkup,
     Consolidation,
     Erasure,
     Estimate,
     Export,
     Fact,
+    Fault,
     Import,
     Item,
     Message,
@@ -37,12 +39,14 @@ if TYPE_CHECKING:
 __all__ = [
     "LLM",
     "AsyncMemory",
+    "Checkup",
     "Companion",
     "Consolidation",
     "Erasure",
     "Estimate",
     "Export",
     "Fact",
+    "Fault",
     "Import",
     "InputError",
     "Item",

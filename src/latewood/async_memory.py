@@ -68,6 +68,7 @@ class AsyncMemory:
     import_file = _awaited(Memory.import_file)
     export = _awaited(Memory.export)
     backup = _awaited(Memory.backup)
+    check = _awaited(Memory.check)
     status = _awaited(Memory.status)
     close = _awaited(Memory.close)
 

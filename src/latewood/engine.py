@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from latewood.consolidation import schedule
+from latewood.consolidation.checking import check_user, repair_user
 from latewood.consolidation.embedding import Embedding
 from latewood.consolidation.erasing import erase, finish_erasing
 from latewood.consolidation.summarising import Summarising
@@ -30,7 +31,7 @@ from latewood.recall.engine import Recaller
 from latewood.recall.plan import plan_by_rules
 from latewood.recall.presets import read_preset
 from latewood.recall.search import Searcher
-from latewood.records import Consolidation, Erasure, Estimate, Status
+from latewood.records import Checkup, Consolidation, Erasure, Estimate, Fault, Status
 from latewood.settings import Settings
 from latewood.store import jobs, messages, open_database, users, vectors
 from latewood.store.jobs import Wanted
@@ -164,6 +165,21 @@ class Engine:
                     if users.touch(sql, owner.key):
                         queue_rebuild(sql, owner, planned[-1])
         return Estimate(sum(p.estimate.calls for p in planned), sum(p.estimate.prompt_tokens for p in planned))
+
+    def check(self, user: str | None, *, repair: bool) -> Checkup:
+        if damage := self.database.damage():  # Writing to a damaged file could lose more of it.
+            return Checkup(0, 0, (Fault("file", None, "The file is damaged. Restore a backup.", tuple(damage)),), ())
+        owners, stored, faults, repaired = self.owners(user), 0, list[Fault](), list[Fault]()
+        for owner in owners:
+            count, found = check_user(self.database, owner.key)
+            if found and repair:
+                repair_user(self.database, owner.key)
+                self.worker.drain(now_micros(), owner.key, retry=False, progress=None)
+                before, found = found, check_user(self.database, owner.key)[1]
+                repaired += [fault for fault in before if fault not in found]
+            stored += count
+            faults += found
+        return Checkup(len(owners), stored, tuple(faults), tuple(repaired))
 
     def status(self, user: str | None) -> Status:
         owners = self.owners(user)

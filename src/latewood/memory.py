@@ -23,6 +23,7 @@ from latewood.recall import browsing, paging
 from latewood.recall.presets import read_preset
 from latewood.recall.request import Request, read_chat
 from latewood.records import (
+    Checkup,
     Consolidation,
     DateOrder,
     Erasure,
@@ -351,6 +352,10 @@ class Memory:
         from latewood.transfer.files import backup
 
         return backup(self._database, path)
+
+    def check(self, *, user: str | None = None, repair: bool = False) -> Checkup:
+        """Verify the store against its messages. `repair` remakes what does not stand, and changes no message."""
+        return self._engine.check(read_optional_id(user, "user"), repair=bool(repair))
 
     def status(self, *, user: str | None = None) -> Status:
         """Counts and problems, of the whole store or of one user."""

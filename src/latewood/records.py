@@ -10,6 +10,7 @@ Level = Literal["session", "day", "week", "month"]
 PlanKind = Literal["none", "simple", "hybrid", "complex"]
 ExportFormat = Literal["jsonl", "markdown"]
 DateOrder = Literal["dmy", "mdy"]
+FaultKind = Literal["file", "sources", "tree", "vectors", "index", "thoughts"]
 ItemKind = Literal["message", "fact", "summary", "profile"]
 
 
@@ -172,6 +173,26 @@ class Consolidation:
     done: int
     failed: int
     problems: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """One way in which the store is damaged, and the ids of what it touches. A fault of the file has no `user`."""
+
+    kind: FaultKind
+    user: str | None
+    problem: str
+    ids: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Checkup:
+    """How much `check` looked at, the faults that stand, and those that it repaired."""
+
+    users: int
+    messages: int
+    faults: tuple[Fault, ...]
+    repaired: tuple[Fault, ...]
 
 
 @dataclass(frozen=True, slots=True)

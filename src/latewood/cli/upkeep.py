@@ -1,4 +1,4 @@
-"""Commands that look after the store: status, consolidate and reindex. They cover everyone unless a user is named."""
+"""Commands that look after the store: status, consolidate, reindex and check. They cover all users, or one."""
 
 import logging
 from collections.abc import Iterator
@@ -152,6 +152,34 @@ def reindex(options: Options) -> None:
     _report(options, report)
 
 
+@click.command()
+@click.option("--repair", is_flag=True, help="Remake what is faulty from the messages, which are not changed.")
+@with_options
+def check(options: Options, repair: bool) -> None:
+    """Verify the file, the sources, the tree, the vectors and the index.
+
+    \b
+    Examples:
+      latewood check               # exits with 1 if there are faults
+      latewood check --user ana --repair
+    """
+    with options.open() as memory:
+        report = memory.check(user=options.named_user, repair=repair)
+    if options.json:
+        show_json(report)
+    else:
+        for label, faults in (("Repaired", report.repaired), ("Fault", report.faults)):
+            for fault in faults:
+                ids = ", ".join(fault.ids[:3]) + f" and {len(fault.ids) - 3:,} more" * (len(fault.ids) > 3)
+                whose = f"{fault.user}: " if fault.user else ""
+                click.echo(f"{label:10}{one_line(f'{whose}{fault.problem} ({ids})')}")
+        size = f"{counted(report.messages, 'message')} of {counted(report.users, 'user')}"
+        advice = " Run `latewood check --repair`." * (not repair and any(fault.user for fault in report.faults))
+        say(f"Checked {size}: {counted(len(report.faults), 'fault')}.{advice}")
+    if report.faults:
+        raise click.exceptions.Exit(1)
+
+
 def _report(options: Options, report: Consolidation) -> None:
     if options.json:
         show_json(report)
@@ -163,4 +191,4 @@ def _report(options: Options, report: Consolidation) -> None:
         raise click.exceptions.Exit(1)
 
 
-COMMANDS = (status, consolidate, reindex)
+COMMANDS = (status, consolidate, reindex, check)

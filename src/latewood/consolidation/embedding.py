@@ -17,7 +17,7 @@ from latewood.store.jobs import Job
 from latewood.times import now_micros
 
 # Embedding is the slowest step, and a reply says what it is about at its start. Words still find the rest.
-_OPENING_PASSAGES = {"user": 64, "assistant": 2}
+OPENING_PASSAGES = {"user": 64, "assistant": 2}
 
 
 class Embedding:
@@ -37,7 +37,7 @@ class Embedding:
             owner = users.get(sql, user_key)
             missing = vectors.missing(sql, user_key, seqs)
         texts = {
-            seq: [content[start:stop] for start, stop in unpack_spans(records)[: _OPENING_PASSAGES[role]]]
+            seq: [content[start:stop] for start, stop in unpack_spans(records)[: OPENING_PASSAGES[role]]]
             for seq, role, content, records in missing
             if replies or role == "user"
         }

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from latewood.store import users
+from latewood.consolidation.worker import Interrupted
+from latewood.store import jobs, users
 from latewood.store.database import Database, Sql
+from latewood.store.jobs import Job
 from latewood.store.users import Owner
 
 Material = TypeVar("Material")
@@ -18,7 +20,7 @@ class Stale(Exception):
 
 def derive(
     database: Database,
-    user_key: int,
+    job: Job,
     gather: Callable[[Sql, Owner], Material],
     make: Callable[[Owner, Material], Made],
     store: Callable[[Sql, Owner, Made], None],
@@ -26,13 +28,15 @@ def derive(
     """Start again whenever something is erased in between, since what was made may hold its words."""
     while True:
         with database.read() as sql:
-            if not (before := users.get(sql, user_key)):
+            if not (before := users.get(sql, job.user_key)):
                 return
             material = gather(sql, before)
         with suppress(Stale):
             made = make(before, material)
             with database.write(durable=False) as sql:
-                owner = users.touch(sql, user_key)
+                owner = users.touch(sql, job.user_key)
+                if owner and not jobs.is_held(sql, job):
+                    raise Interrupted  # Another worker took over, and may have stored something newer.
                 if owner and owner.epoch == before.epoch:
                     store(sql, owner, made)
                     return

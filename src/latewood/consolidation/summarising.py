@@ -99,7 +99,7 @@ class Summarising:
 
         derive(
             self._database,
-            job.user_key,
+            job,
             lambda sql, owner: gather(sql, owner, place),
             lambda _, material: self._summarise(material) if material else None,
             store,

@@ -27,7 +27,7 @@ class Outage(ModelError):
 
 
 class Interrupted(Exception):
-    """Raised by a handler that saw `stopping`. Its job stays queued."""
+    """Raised by a handler that saw `stopping`, or lost its lease. Its job stays queued."""
 
 
 class Worker:

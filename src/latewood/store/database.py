@@ -42,6 +42,9 @@ class Database(Protocol):
     def scrub(self) -> None:
         """Take deleted text out of the files themselves."""
 
+    def damage(self) -> list[str]:
+        """What is wrong with the files themselves."""
+
     def copy_to(self, path: Path) -> None:
         """Write one snapshot of the whole store into an empty file."""
 

@@ -100,6 +100,10 @@ def hold(sql: Sql, job: Job, until: int) -> None:
     )
 
 
+def is_held(sql: Sql, job: Job) -> bool:
+    return bool(sql.execute("SELECT 1 FROM users WHERE key = ? AND lease = ?", (job.user_key, job.lease)).fetchone())
+
+
 def finish(sql: Sql, job: Job) -> None:
     """Remove the job. If it was queued again while it ran, it stays, with a clean record."""
     name = (job.user_key, job.kind, job.key)

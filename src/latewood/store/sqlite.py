@@ -118,6 +118,17 @@ class SqliteDatabase:
                     )
                 time.sleep(0.01)
 
+    def damage(self) -> list[str]:
+        with self.read() as sql:
+            try:
+                found = [line for (line,) in sql.execute("PRAGMA integrity_check(10)").fetchall() if line != "ok"]
+                broken = sql.execute("PRAGMA foreign_key_check").fetchall()
+            except sqlite3.DatabaseError as error:
+                if not error.sqlite_errorname.startswith("SQLITE_CORRUPT"):
+                    raise
+                return [str(error)]
+        return found + sorted({f"{table} has rows of no user" for table, _, parent, _ in broken if parent == "users"})
+
     def copy_to(self, path: Path) -> None:
         # Unlike a copy of the pages, this leaves behind what deleted rows left in free space.
         with self._connection() as connection:

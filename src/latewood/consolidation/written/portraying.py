@@ -50,7 +50,7 @@ class Portraying:
         for rank in range(_PEOPLE):
             derive(
                 self._caller.database,
-                job.user_key,
+                job,
                 partial(_sitting, place=place, rank=rank, origin=origin),
                 lambda owner, sitting: self._write(owner, system, sitting, job.attempts) if sitting else None,
                 lambda sql, owner, made: portraits.put(sql, owner.key, made) if made else None,

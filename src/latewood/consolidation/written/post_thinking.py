@@ -55,7 +55,7 @@ class PostThinking:
                 thoughts.put(sql, owner, made[1], replace=True)
                 jobs.enqueue(sql, owner.key, schedule.for_sessions(made[0].new.values(), owner.zone), now_micros())
 
-        derive(self._caller.database, job.user_key, gather, make, store)
+        derive(self._caller.database, job, gather, make, store)
 
 
 def _completed(made: Mapping[int, Thought], by_rules: Mapping[int, Thought]) -> dict[int, Thought]:

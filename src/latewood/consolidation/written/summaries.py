@@ -60,7 +60,7 @@ class SummaryWriting:
                 nodes.put(sql, owner.key, node)
                 schedule.queue_parent(sql, owner, place)
 
-        derive(self._caller.database, job.user_key, gather, make, store)
+        derive(self._caller.database, job, gather, make, store)
 
     def _write(
         self, owner: Owner, system: str, material: Material, before: Sequence[Node], attempts: int
