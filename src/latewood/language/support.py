@@ -1,14 +1,13 @@
 """Whether the messages that a model-written sentence cites support it: its dates, numbers, names and content."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 from latewood.language.dates import find_dates
 from latewood.language.dates.english_words import NUMBERS, ORDINALS, TENS
-from latewood.language.terms import CJK, CJK_RUN, terms, tokens
+from latewood.language.terms import CJK, CJK_RUN, normalized, terms, tokens
 
 # The least share of a sentence's content that its sources must hold. Fitted with benchmarks/support.py.
 _SHARE = 0.2
@@ -173,7 +172,7 @@ class _Evidence:
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).replace("’", "'").strip()
+    return normalized("NFKC", text).replace("’", "'").strip()
 
 
 def _content(text: str) -> set[str]:

@@ -5,6 +5,7 @@ import threading
 import unicodedata
 import zlib
 from functools import lru_cache
+from typing import Literal
 
 import Stemmer
 
@@ -15,6 +16,7 @@ _TOKEN = re.compile(rf"[{CJK}]+|{_LETTER}+(?:'{_LETTER}+|(?:\.\d+)+|\+\+|#)?")
 _ASCII_TOKEN = re.compile(r"[a-z0-9]+(?:'[a-z]+|(?:\.\d+)+|\+\+|#)?")
 CJK_RUN = re.compile(f"[{CJK}]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_MARKS = re.compile(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){32})")  # holds all that is or becomes a combining mark
 
 # Negations are left in: "never" and "don't" change what a line says.
 STOP_WORDS = frozenset(
@@ -47,13 +49,18 @@ _stemmer = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()  # A stemmer keeps state between calls.
 
 
+def normalized(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+    """Python sorts a run of combining marks in quadratic time, so one longer than any script needs goes in pieces."""
+    return "".join(unicodedata.normalize(form, piece) for piece in _MARKS.split(text))
+
+
 def tokens(text: str) -> list[str]:
     """Words and runs of CJK, without case or accents. "don't", "c++" and "22.04" each stay whole."""
     text = text.replace("’", "'")
     if text.isascii():
         return _ASCII_TOKEN.findall(text.lower())
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
-    return _TOKEN.findall(unicodedata.normalize("NFC", plain).lower())
+    plain = _ACCENTS.sub("", normalized("NFKD", text.casefold()))
+    return _TOKEN.findall(normalized("NFC", plain).lower())
 
 
 def terms(text: str) -> list[str]:

@@ -1,13 +1,13 @@
 """Times as files spell them, and the order of day and month, which is decided once for a file."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 from typing import Literal
 
 from latewood.errors import InputError
+from latewood.language.terms import normalized
 from latewood.times import read_time
 
 DateOrder = Literal["dmy", "mdy"]
@@ -49,7 +49,7 @@ def first_time(*values: object) -> datetime | None:
 
 
 def _tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).lower().split()).lstrip("'")
+    return " ".join(normalized("NFKC", text).lower().split()).lstrip("'")
 
 
 def _from_number(number: float) -> datetime | None:

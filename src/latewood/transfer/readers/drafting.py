@@ -2,7 +2,6 @@
 
 import hashlib
 import sqlite3
-import unicodedata
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 from latewood.arguments import Draft, storable
 from latewood.errors import InputError
 from latewood.language.block import strip_blocks
+from latewood.language.terms import normalized
 from latewood.records import Role
 from latewood.settings import MAX_ID_CHARACTERS, MAX_MESSAGE_BYTES
 
@@ -73,7 +73,7 @@ def text_of(content: object) -> str:
 
 def role_word(text: str | None) -> str:
     """The key to look for in ROLES."""
-    return unicodedata.normalize("NFKC", text or "").lower().strip(".: ")
+    return normalized("NFKC", text or "").lower().strip(".: ")
 
 
 def fields_of(value: object) -> dict[str, Any]:
@@ -86,7 +86,7 @@ def label(value: object) -> str | None:
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, str | int):
         return None
-    text = unicodedata.normalize("NFC", " ".join(storable(str(value)).split()))
+    text = normalized("NFC", " ".join(storable(str(value)).split()))
     return (text if len(text) <= MAX_ID_CHARACTERS else f"{text[:_SHORT]}…{digest(text)}") or None
 
 
@@ -103,7 +103,7 @@ def origin(source: str, title: object = None) -> dict[str, Any]:
 def digest(*parts: object) -> str:
     """A hash that ignores what saving a file again changes: spacing and the composition of accents."""
     text = "\0".join("" if part is None else " ".join(str(part).split()) for part in parts)
-    return hashlib.blake2b(unicodedata.normalize("NFC", text).encode(errors="replace"), digest_size=12).hexdigest()
+    return hashlib.blake2b(normalized("NFC", text).encode(errors="replace"), digest_size=12).hexdigest()
 
 
 def own_id(source: str, *parts: str) -> str:
