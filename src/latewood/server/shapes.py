@@ -59,7 +59,8 @@ def _form(value: object) -> str:
 
 
 # Choosing the form first makes an error name the real fault, and not each form that the value is not.
-_Text, _Turn = Annotated[str, Tag("text")], Annotated[Turn, Tag("turn")]
+_Text = Annotated[str, Tag("text")]
+_Turn = Annotated[Turn, Tag("turn")]
 _One = Annotated[_Text | _Turn, Discriminator(lambda value: "text" if isinstance(value, str) else "turn")]
 Turns = Annotated[_Text | _Turn | Annotated[list[_One], Field(fail_fast=True), Tag("list")], Discriminator(_form)]
 Ids = Annotated[list[Id], Field(fail_fast=True)]
