@@ -84,7 +84,7 @@ class Access:
         scope, foreign = request.scope, _foreign(request.headers)
         path = route_path(scope)
         if path in PUBLIC:
-            if foreign and await asyncio.to_thread(self._is_open, scope):
+            if foreign is not None and await asyncio.to_thread(self._is_open, scope):
                 raise foreign
             return request.receive
         caller = await asyncio.to_thread(self._identify, request)

@@ -98,7 +98,7 @@ def users(memory: TheMemory, caller: TheCaller, query: Annotated[shapes.UsersQue
 def status(memory: TheMemory, caller: TheCaller, query: Annotated[shapes.UserQuery, Query()]) -> shapes.Standing:
     """Counts and problems, of one user or of all that the key reaches."""
     state = memory.status(user=caller.narrow(query.user))
-    return shapes.Standing(**asdict(state) | {"store": state.store if caller.user is None else None})
+    return shapes.Standing.model_validate(asdict(state) | {"store": state.store if caller.user is None else None})
 
 
 @router.post("/consolidate")
