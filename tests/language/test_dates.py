@@ -31,6 +31,8 @@ We will meet on the fourth of May | 2024-05-04
 School starts Sept. 3 | 2024-09-03
 It was May 4 last year | 2023-05-04
 I booked a table for May 4 | 2024-05-04
+We managed to plan a trip on the 10th of April | 2024-04-10
+We went as planned on the 10th of April | 2023-04-10
 It happened on Feb 29, we think | 2024-02-29
 May 2023 and March of last year | 2023-05 2023-03
 I went in May | 2023-05

@@ -77,7 +77,7 @@ _PAST = pattern(
     r"(?:\w+ly )?(?!excited)\w{2,}[^e\W]ed\b"
 )
 _SINCE = pattern(r"\b(?:since|back in|back on) \Z")
-_AHEAD = pattern(r"\b(?:for|to|by) (?:the )?\Z")
+_AHEAD = pattern(r"\b(?:for|to|by) (?:the )?\Z|\b(?:to (?:plan|book|arrange|schedule)|booked|scheduled) ")
 
 
 def fold(text: str) -> str:
