@@ -59,6 +59,8 @@ class AsyncMemory:
     timeline = _awaited(Memory.timeline)
     pin = _awaited(Memory.pin)
     mark_followed_up = _awaited(Memory.mark_followed_up)
+    add_feedback = _awaited(Memory.add_feedback)
+    feedback = _awaited(Memory.feedback)
     estimate_rebuild = _awaited(Memory.estimate_rebuild)
     messages = _iterated(Memory.messages)
     page_messages = _awaited(Memory.page_messages)

@@ -11,6 +11,7 @@ from typing import Any, Self
 from latewood.arguments import Messages, read_count, read_id, read_ids, read_messages, read_optional_id, read_where
 from latewood.consolidation import editing
 from latewood.consolidation.adding import add_messages
+from latewood.consolidation.feedback import add_feedback
 from latewood.consolidation.worker import Progress
 from latewood.engine import EmbedderChoice, Engine
 from latewood.errors import InputError
@@ -31,6 +32,7 @@ from latewood.records import (
     Export,
     ExportFormat,
     Fact,
+    Feedback,
     Import,
     Level,
     Message,
@@ -41,7 +43,7 @@ from latewood.records import (
     User,
 )
 from latewood.settings import Settings
-from latewood.store import messages, users
+from latewood.store import feedback, messages, users
 from latewood.store.messages import Scope
 from latewood.store.users import Owner
 from latewood.times import NEVER, Clock, When, micros_in, read_optional_time, read_zone
@@ -227,6 +229,30 @@ class Memory:
         if owner := self._owner(user):
             editing.mark_followed_up(self._database, owner.key, read_ids(facts, "facts") or [])
 
+    def add_feedback(
+        self,
+        question: str,
+        *,
+        user: str,
+        right: bool,
+        answer: str | None = None,
+        sources: Iterable[str] = (),
+        at: When | None = None,
+    ) -> Feedback:
+        """Record that a question, asked at `at`, was answered rightly or wrongly, for `latewood tune prompts`.
+
+        `answer` is the right one. The feedback is erased with any of the messages in `sources`.
+        """
+        user, moment, zone = read_id(user, "user"), read_optional_time(at, "at"), self._engine.settings.timezone
+        return add_feedback(self._database, user, question, right, answer, sources, moment, zone)
+
+    def feedback(self, *, user: str) -> list[Feedback]:
+        """The user's feedback, in time order."""
+        user = read_id(user, "user")
+        with self._database.read() as sql:
+            owner = users.find(sql, user)
+            return feedback.every(sql, owner.key) if owner else []
+
     def messages(
         self,
         *,
@@ -287,6 +313,7 @@ class Memory:
         """Erase messages and all that was derived from them.
 
         `ids` and `facts` (the messages that state them) add up. `session` and `where` narrow the choice.
+        `ids` may name feedback too.
         """
         user = read_id(user, "user")
         session = read_optional_id(session, "session")

@@ -152,17 +152,31 @@ class Recollection:
 
 
 @dataclass(frozen=True, slots=True)
+class Feedback:
+    """Whether a question, asked at `at`, was answered rightly. `answer` is the right one, whatever was replied."""
+
+    id: str
+    question: str
+    right: bool
+    answer: str | None
+    sources: tuple[str, ...]
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True)
 class Erasure:
     """The ids of what `forget` erased, or would erase.
 
     `facts` lose their last source and go. `summaries` are remade without the messages.
     `echoes` are replies that seem to repeat the erased text. They stay until they are forgotten too.
+    `feedback` goes: it was named, or cites one of the messages, or seems to repeat one.
     """
 
     messages: tuple[str, ...] = ()
     facts: tuple[str, ...] = ()
     summaries: tuple[str, ...] = ()
     echoes: tuple[str, ...] = ()
+    feedback: tuple[str, ...] = ()
     dry_run: bool = False
 
 

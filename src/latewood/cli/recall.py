@@ -1,4 +1,4 @@
-"""The command that asks the memory a question."""
+"""The commands that ask the memory a question, and say whether it answered rightly."""
 
 from typing import Any
 
@@ -66,4 +66,41 @@ def _signals(item: Item) -> str:
     return ", ".join(f"{name} {share:+.2f}" for name, share in strongest if share)
 
 
-COMMANDS = (recall,)
+@click.command()
+@click.argument("question", nargs=-1)
+@click.option("--right/--wrong", default=None, help="How QUESTION was answered.")
+@click.option("--answer", metavar="TEXT", help="The right answer. Tuning needs it.")
+@click.option("--source", "sources", multiple=True, metavar="ID", help="A message that holds the answer. Repeatable.")
+@click.option("--at", metavar="TIME", help="When it was asked; now if not given.")
+@with_options
+def feedback(options: Options, question: tuple[str, ...], right: bool | None, **details: Any) -> None:
+    """Record that QUESTION was answered rightly or wrongly, or with no QUESTION list the feedback.
+
+    `latewood tune prompts` learns from it, and `latewood forget ID` erases it.
+
+    \b
+    Examples:
+      latewood feedback "Where do I live?" --wrong --answer Lisbon
+      latewood feedback
+    """
+    if (question or right is not None or any(details.values())) and (not question or right is None):
+        raise click.UsageError("Give a QUESTION with --right or --wrong, or nothing to list the feedback.")
+    with options.open() as memory:
+        if right is not None:
+            given = memory.add_feedback(" ".join(question), user=options.user, right=right, **details)
+            if options.json:
+                show_json(given)
+            else:
+                say(f"Recorded {given.id}.{'' if right or given.answer else ' Tuning cannot use it without --answer.'}")
+            return
+        found = memory.feedback(user=options.user)
+    if options.json:
+        show_json(found)
+    elif found:
+        rows = ((f.id, f.at.date(), "right" if f.right else "wrong", f.question, f.answer or "") for f in found)
+        show_table(("Id", "Asked", "Verdict", "Question", "Right answer"), rows)
+    else:
+        click.echo(f"The user {options.user!r} has given no feedback.", err=True)
+
+
+COMMANDS = (recall, feedback)

@@ -1,5 +1,6 @@
 """Holds all that is derived against the messages, and takes out and queues afresh what does not stand."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from latewood.knowledge.thoughts import Claim, decode_claims
 from latewood.knowledge.tree import Place, decode_sentences
 from latewood.language.passages import RECORD, pack_passages
 from latewood.records import Fault, FaultKind
-from latewood.store import checks, dumps, jobs, messages, thoughts, users
+from latewood.store import checks, dumps, feedback, jobs, messages, thoughts, users
 from latewood.store.database import Database, Sql
 from latewood.store.messages import Packed
 from latewood.store.users import Owner
@@ -66,6 +67,7 @@ class _Audit:
         self._claims: dict[int, list[Claim]] = {}
         self._nodes: list[str] = []
         self._portraits: list[tuple[str, int]] = []
+        self._feedback: list[str] = []
         self._work: list[schedule.Work] = []
 
         self._check_index(sql)
@@ -73,6 +75,7 @@ class _Audit:
         self._check_thoughts()
         self._check_tree(sql)
         self._check_portraits(sql)
+        self._check_feedback(sql)
         for table in checks.orphaned(sql, owner.key):
             self._note("sources", "Tables hold rows of messages that are gone.", table)
 
@@ -87,6 +90,7 @@ class _Audit:
         checks.drop_thoughts(sql, owner.key, self._thoughts)
         checks.drop_nodes(sql, owner.key, self._nodes)
         checks.drop_portraits(sql, owner.key, self._portraits)
+        feedback.erase(sql, owner.key, self._feedback)
         stored = thoughts.by_seq(sql, owner.key, list(self._claims))
         mended = {
             seq: replace(stored[seq], claims=with_rules(message, self._claims[seq]))
@@ -196,6 +200,13 @@ class _Audit:
             if strokes is None or not all(self._exist((*s.line.sources, *s.saw)) for s in strokes):
                 self._note("sources", "Profiles cannot be read, or rest on a message that is gone.", subject)
                 self._portraits.append((subject, last_said))
+
+    def _check_feedback(self, sql: Sql) -> None:
+        for id_, encoded in checks.feedback(sql, self._owner.key):
+            sources = _decoded(json.loads, encoded)
+            if not isinstance(sources, list) or not self._exist(sources):
+                self._note("sources", "Feedback cannot be read, or cites a message that is gone.", id_)
+                self._feedback.append(id_)
 
 
 _MISSING: tuple[FaultKind, str] = "tree", "Summaries are missing, and no job will make them."

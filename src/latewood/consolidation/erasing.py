@@ -1,7 +1,7 @@
 """Erases messages with all that rests on them, down to the bytes in the file."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 
 from latewood.consolidation import schedule
@@ -9,8 +9,8 @@ from latewood.consolidation.dependents import dependent_places, drop_dependents
 from latewood.consolidation.summarising import above, rebuild
 from latewood.knowledge.tree import Place
 from latewood.language.terms import forget_words, terms
-from latewood.records import Erasure, Message
-from latewood.store import messages, meta, nodes, thoughts, users
+from latewood.records import Erasure, Feedback, Message
+from latewood.store import feedback, messages, meta, nodes, thoughts, users
 from latewood.store.database import Database, Sql, random_key
 from latewood.store.messages import Scope
 from latewood.store.users import Owner
@@ -33,9 +33,11 @@ def erase(
             if scope and facts is not None:
                 scope = replace(scope, ids=[*(scope.ids or ()), *sources_of(sql, owner, facts)])
             found = dict(messages.scan(sql, owner.key, scope or Scope()))
-            erasure = replace(_preview(sql, owner, found, echoes=bool(scope)), dry_run=dry_run) if found else erasure
-            if not dry_run and (found or not scope):
-                _delete(sql, owner, found if scope else None, with_model=with_model)
+            doomed = _doomed_feedback(sql, owner, scope, found)
+            preview = _preview(sql, owner, found, echoes=bool(scope)) if found else erasure
+            erasure = replace(preview, feedback=doomed, dry_run=dry_run)
+            if not dry_run and (found or doomed or not scope):
+                _delete(sql, owner, found if scope else None, doomed, with_model=with_model)
     if not dry_run:
         forget_words()
         finish_erasing(database)
@@ -66,11 +68,25 @@ def _places(sql: Sql, owner: Owner, found: Mapping[int, Message]) -> set[Place]:
     return above(found.values(), owner) | dependent_places(sql, owner, {message.id for message in found.values()})
 
 
-def _delete(sql: Sql, owner: Owner, found: Mapping[int, Message] | None, *, with_model: bool) -> None:
+def _doomed_feedback(sql: Sql, owner: Owner, scope: Scope | None, found: Mapping[int, Message]) -> tuple[str, ...]:
+    given = feedback.every(sql, owner.key)
+    if not scope or not given:
+        return tuple(one.id for one in given)
+    # Feedback has no session or metadata, so a choice that they narrow holds none by name.
+    named = set(scope.ids or ()) if scope == Scope(scope.ids) else set()
+    ids, wording = {message.id for message in found.values()}, Wording(found.values())
+    return tuple(one.id for one in given if one.id in named or not ids.isdisjoint(one.sources) or wording.shows_in(one))
+
+
+def _delete(
+    sql: Sql, owner: Owner, found: Mapping[int, Message] | None, doomed: Sequence[str], *, with_model: bool
+) -> None:
     meta.put(sql, _UNSCRUBBED, str(random_key()))
+    feedback.drop_replies(sql, owner.key)
     if found is None:
         users.delete(sql, owner.key)
         return
+    feedback.erase(sql, owner.key, doomed)
     messages.erase(sql, owner.key, found)
     drop_dependents(sql, owner, {message.id for message in found.values()})
     remade = rebuild(sql, owner, _places(sql, owner, found))
@@ -89,19 +105,37 @@ def finish_erasing(database: Database) -> None:
 
 
 def _echoes(sql: Sql, user_key: int, erased: Mapping[int, Message]) -> tuple[str, ...]:
-    """Later replies that hold most of an erased message's terms, or a code or long number of it."""
-    wanted = {seq: set(terms(message.content)) for seq, message in erased.items()}
-    holders = defaultdict(list)
-    for seq, some in wanted.items():
-        for term in some:
-            holders[term].append(seq)
-    codes = {term for term in holders if len(term) > 4 and any(map(str.isdigit, term))}
-    echoes = []
-    since = min(to_micros(message.at) for message in erased.values())
-    for seq, reply in messages.scan(sql, user_key, Scope(since=since)):
-        if reply.role == "assistant" and seq not in erased:
-            said = holders.keys() & terms(reply.content)
-            shared = Counter(holder for term in said for holder in holders[term])
-            if said & codes or any(n >= max(2, 0.6 * len(wanted[holder])) for holder, n in shared.items()):
-                echoes.append(reply.id)
-    return tuple(echoes)
+    wording, since = Wording(erased.values()), min(to_micros(message.at) for message in erased.values())
+    return tuple(
+        reply.id
+        for seq, reply in messages.scan(sql, user_key, Scope(since=since))
+        if reply.role == "assistant" and seq not in erased and wording.is_repeated(reply.content)
+    )
+
+
+class Wording:
+    """The terms of erased messages, by which other text is seen to repeat them."""
+
+    def __init__(self, erased: Iterable[Message]) -> None:
+        wanted = [set(terms(message.content)) for message in erased]
+        self._sizes = [len(some) for some in wanted]
+        self._holders = defaultdict(list)
+        for number, some in enumerate(wanted):
+            for term in some:
+                self._holders[term].append(number)
+        self._codes = {term for term in self._holders if len(term) > 4 and any(map(str.isdigit, term))}
+
+    def is_repeated(self, text: str) -> bool:
+        """Whether it holds most of a message's terms, or a code or long number of one."""
+        said = set(terms(text))
+        shared = self._shared(said).items()
+        return bool(said & self._codes) or any(n >= max(2, 0.6 * self._sizes[holder]) for holder, n in shared)
+
+    def shows_in(self, given: Feedback) -> bool:
+        """A right answer is often one word of a long message, so it counts if half of what it tells is in one."""
+        told = set(terms(given.answer or "")) - set(terms(given.question))
+        is_drawn = any(2 * n >= len(told) for n in self._shared(told).values())
+        return is_drawn or self.is_repeated(f"{given.question}\n{given.answer or ''}")
+
+    def _shared(self, said: Set[str]) -> Counter[int]:
+        return Counter(holder for term in said for holder in self._holders.get(term, ()))

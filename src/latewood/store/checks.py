@@ -50,6 +50,11 @@ def portraits(sql: Sql, user_key: int) -> list[Any]:
     return sql.execute("SELECT subject, last_said, lines FROM portraits WHERE user_key = ?", (user_key,)).fetchall()
 
 
+def feedback(sql: Sql, user_key: int) -> list[Any]:
+    """(id, sources)"""
+    return sql.execute("SELECT id, sources FROM feedback WHERE user_key = ? ORDER BY id", (user_key,)).fetchall()
+
+
 def orphaned(sql: Sql, user_key: int) -> list[str]:
     """The tables that hold rows of messages that are gone, as after a delete with foreign keys off."""
     return [

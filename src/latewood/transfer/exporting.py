@@ -6,7 +6,7 @@ from latewood.consolidation import schedule
 from latewood.errors import InputError
 from latewood.knowledge.tree import LEVELS, Place
 from latewood.records import Export, ExportFormat
-from latewood.store import dumps, messages, nodes, portraits, thoughts, users
+from latewood.store import dumps, feedback, messages, nodes, portraits, thoughts, users
 from latewood.store.database import Database, Sql, batches
 from latewood.store.users import Owner
 from latewood.transfer import archive, markdown
@@ -39,6 +39,7 @@ def _records(sql: Sql, owner: Owner) -> Iterator[Record]:
         yield from nodes.starting(sql, owner.key, level)
     yield from portraits.every(sql, owner.key)
     yield from (Queued(kind, Place.parse(key), due) for kind, key, due in dumps.queued(sql, owner.key, TREE_JOBS))
+    yield from feedback.every(sql, owner.key)
     yield from map(Tombstone, dumps.tombstones(sql, owner.key))
 
 

@@ -1,15 +1,16 @@
-"""Joins an export's summaries, profiles, jobs and tombstones to a memory that now holds its messages."""
+"""Joins an export's summaries, profiles, feedback, jobs and tombstones to a memory that now holds its messages."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field, replace
 
 from latewood.consolidation import schedule
 from latewood.consolidation.dependents import drop_dependents
+from latewood.consolidation.erasing import Wording
 from latewood.knowledge.portraits import Portrait
 from latewood.knowledge.thoughts import RULES
 from latewood.knowledge.tree import Node, Place
-from latewood.records import Message
-from latewood.store import dumps, jobs, messages, nodes, portraits, thoughts, users
+from latewood.records import Feedback, Message
+from latewood.store import dumps, feedback, jobs, messages, nodes, portraits, thoughts, users
 from latewood.store.database import Sql, batches
 from latewood.store.users import Owner
 from latewood.times import DAY, from_micros, now_micros
@@ -24,6 +25,7 @@ class Graft:
     timezone: str | None  # that the file's days are in
     kept: Set[str]  # ids that mean the same message in the file and the store
     lost: Set[Place]  # sessions with a message that stayed out
+    erased: Sequence[Message]  # those that stayed out because the store had erased them
     grown: set[Place] = field(default_factory=set)  # sessions with a new message
     resting: list[schedule.Work] = field(default_factory=list)  # jobs that would summarise those
     records: list[Record] = field(default_factory=list)
@@ -46,6 +48,7 @@ def graft(sql: Sql, owner: Owner, given: Graft) -> list[str]:
         said = (Message(id_, session, "user", None, "", from_micros(at), {}) for id_, session, at in own)
         _graft_tree(sql, owner, given, given.lost | {Place.of(message, owner.zone) for message in said})
     _graft_portraits(sql, owner, given.records, present)
+    _graft_feedback(sql, owner, given, present)
     users.save(sql, replace(owner, epoch=owner.epoch + 1))
     return notes
 
@@ -96,6 +99,13 @@ def _graft_portraits(sql: Sql, owner: Owner, records: Iterable[Record], present:
         is_founded = all(id_ in present for stroke in one.strokes for id_ in (*stroke.line.sources, *stroke.saw))
         if is_founded and ledger.knows(one.subject) and (one.subject, one.last_said) not in stored:
             portraits.put(sql, owner.key, one)
+
+
+def _graft_feedback(sql: Sql, owner: Owner, given: Graft, present: Set[str]) -> None:
+    if offered := [record for record in given.records if isinstance(record, Feedback)]:
+        buried, wording = set(dumps.tombstones(sql, owner.key)), Wording(given.erased)
+        founded = (one for one in offered if present >= set(one.sources) and not wording.shows_in(one))
+        feedback.put(sql, owner.key, (one for one in founded if feedback.tombstone(one.id) not in buried))
 
 
 def _bury(sql: Sql, owner: Owner, given: Graft, own: list[str]) -> list[str]:

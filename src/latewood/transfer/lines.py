@@ -15,8 +15,9 @@ from latewood.knowledge.thoughts import Claim, Thought
 from latewood.knowledge.tree import Node, Place, Sentence
 from latewood.language.feelings import FEELINGS, Feeling
 from latewood.language.relations import Statement
-from latewood.records import Message, ProfileLine
-from latewood.times import from_micros, read_zone, to_micros
+from latewood.records import Feedback, Message, ProfileLine
+from latewood.settings import MAX_QUERY_CHARACTERS
+from latewood.times import from_micros, read_time, read_zone, to_micros
 from latewood.transfer.fields import Fields
 
 VERSION = 1
@@ -55,7 +56,7 @@ class Tombstone:
     mark: str
 
 
-Record = Person | Said | Node | Portrait | Queued | Tombstone
+Record = Person | Said | Node | Portrait | Queued | Feedback | Tombstone
 
 
 def encode(record: Record) -> dict[str, Any]:
@@ -81,6 +82,8 @@ def encode(record: Record) -> dict[str, Any]:
             return head | {"origin": record.origin, "digest": record.digest, "facts": record.facts, "lines": lines}
         case Queued():
             return {"type": "job", "kind": record.kind, "summary": record.place.id, "due": from_micros(record.due)}
+        case Feedback():
+            return _given({"type": "feedback"} | asdict(record)) | {"right": record.right}
         case Tombstone():
             return {"type": "tombstone", "mark": record.mark}
 
@@ -196,6 +199,14 @@ def _queued(fields: Fields) -> Queued:
     return Queued(fields.choice("kind", TREE_JOBS), _place(fields, "summary"), to_micros(fields.time("due")))
 
 
+def _feedback(fields: Fields) -> Feedback:
+    question, answer = fields.text("question"), fields.text("answer") if fields.has("answer") else None
+    if max(len(question), len(answer or "")) > MAX_QUERY_CHARACTERS:
+        raise InputError(f"the question or the answer is over the limit of {MAX_QUERY_CHARACTERS:,} characters.")
+    id_, at = read_id(fields.raw.get("id"), "'id'"), read_time(fields.time("at"), "'at'")
+    return Feedback(id_, question, fields.flag("right"), answer, fields.ids("sources"), at)
+
+
 def _tombstone(fields: Fields) -> Tombstone:
     if not re.fullmatch("[0-9a-f]{20}", mark := fields.text("mark")):
         raise fields.wrong("mark", "20 hexadecimal digits")
@@ -208,5 +219,6 @@ _DECODERS: dict[str, Callable[[Fields], Record]] = {
     "summary": _node,
     "profile": _portrait,
     "job": _queued,
+    "feedback": _feedback,
     "tombstone": _tombstone,
 }

@@ -1,4 +1,4 @@
-"""A memory for people to read: the profile, the facts, and the conversations by day."""
+"""A memory for people to read: the profile, the facts, the feedback, and the conversations by day."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from latewood.language.block import one_line
 from latewood.language.labels import speaker
 from latewood.recall import browsing
-from latewood.store import messages
+from latewood.store import feedback, messages
 from latewood.store.database import Sql
 from latewood.store.messages import Scope
 from latewood.store.users import Owner
@@ -27,6 +27,12 @@ def lines(sql: Sql, owner: Owner) -> Iterator[str]:
         for fact in facts:
             until = f" until {fact.valid_until.date()}" if fact.valid_until else ""
             yield f"- {_text(fact.text)} (from {fact.valid_from.date()}{until})"
+        yield ""
+    if given := feedback.every(sql, owner.key):
+        yield from ("## Feedback", "")
+        for one in given:
+            answer = f" The right answer: {_text(one.answer)}" if one.answer else ""
+            yield f"- {_text(one.question)} ({one.at.date()}, answered {'rightly' if one.right else 'wrongly'}){answer}"
         yield ""
     yield from ("## Conversations", "")
     day = session = None

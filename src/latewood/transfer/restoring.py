@@ -15,7 +15,7 @@ from latewood.errors import InputError
 from latewood.knowledge.thoughts import Thought
 from latewood.knowledge.tree import Place
 from latewood.language.passages import pack_passages
-from latewood.records import Import
+from latewood.records import Import, Message
 from latewood.store import dumps, jobs, messages, thoughts, users
 from latewood.store.database import Database, Sql
 from latewood.store.users import Owner
@@ -33,6 +33,7 @@ class _Survey:
     kept: set[str] = field(default_factory=set)  # ids that mean the same message in both, or will
     new: set[str] = field(default_factory=set)
     lost: set[Place] = field(default_factory=set)  # sessions with a message that stays out
+    erased: list[Message] = field(default_factory=list)
 
 
 def restore(
@@ -58,7 +59,7 @@ def restore(
             if isinstance(part, Person):
                 _finish(database, grafted, tally)
                 named = replace(person, id=user or person.id)
-                grafted = Graft(_admit(database, named), person.timezone, survey.kept, survey.lost)
+                grafted = Graft(_admit(database, named), person.timezone, survey.kept, survey.lost, survey.erased)
             elif grafted and isinstance(part, list):
                 _store(database, grafted, [said for said in part if said.message.id in survey.new], default_zone)
             elif grafted and not isinstance(part, list):
@@ -106,6 +107,7 @@ def _survey(database: Database, user: str, person: Person, batch: list[Said], su
     survey.kept.update(message.id for message in (*found.new, *found.known))
     zone = read_zone(person.timezone or "+00:00")
     survey.lost.update(Place.of(message, zone) for message in (*found.erased, *found.changed))
+    survey.erased += found.erased
     tally.count(found)
 
 
