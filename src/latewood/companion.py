@@ -10,6 +10,7 @@ from latewood.knowledge.profiles import in_order, profile_text
 from latewood.language.block import one_line, wrap
 from latewood.language.tokens import estimate_tokens
 from latewood.memory import Memory
+from latewood.models.prompting import Prompts
 from latewood.recall.request import read_chat
 from latewood.records import Fact, Message, Profile, Recollection
 from latewood.times import When, read_zone
@@ -90,15 +91,9 @@ class Companion:
         if not (stored := memory.add(text, user=user, session=session, at=at)):
             raise InputError("This very message was erased before, so it is not stored again. Give it another time.")
         question = stored[0]
-        owner = memory._engine.owner(user)
-        now = question.at.astimezone(owner.zone if owner else read_zone(memory._engine.settings.timezone))
-        as_of = None if at is None else now
-        turns = [*self._earlier_turns(user, question), {"role": "user", "content": question.content}]
-        found = memory.recall(turns, user=user, budget=self._budget, at=as_of, reinforce=True)
-        profile = memory.profile(user=user, at=as_of)
-        follow_up = profile.follow_ups[0] if profile.follow_ups else None
-        system = _system(self._asker.prompts.system("companion"), now.date(), profile, found, follow_up)
-        chat = [{"role": "system", "content": system}, *_alternating(turns)]
+        chat, found, follow_up = prompt_for(
+            memory, self._asker.prompts, user, question, budget=self._budget, as_of_then=at is not None
+        )
 
         def pieces() -> Generator[str, None, tuple[str, Message | None]]:
             whole = yield from self._asker.chat(user, chat, stream=stream)
@@ -112,14 +107,30 @@ class Companion:
 
         return Reply(question, found, pieces())
 
-    def _earlier_turns(self, user: str, question: Message) -> list[Turn]:
-        until = question.at + timedelta(microseconds=1)
-        said = self._memory.messages(user=user, session=question.session, until=until, last=_TURNS + 1)
-        turns = [{"role": m.role, "content": _clipped(m.content, _TURN_TOKENS)} for m in said if m.id != question.id]
-        # Many chat templates refuse a chat that opens with the assistant.
-        while turns and (turns[0]["role"] != "user" or _tokens(turns) > _CHAT_TOKENS):
-            del turns[0]
-        return turns
+
+def prompt_for(
+    memory: Memory, prompts: Prompts, user: str, question: Message, *, budget: int, as_of_then: bool
+) -> tuple[list[Turn], Recollection, Fact | None]:
+    """The chat that asks for a reply to a stored question, what it recalls, and the plan that it asks about."""
+    owner = memory._engine.owner(user)
+    now = question.at.astimezone(owner.zone if owner else read_zone(memory._engine.settings.timezone))
+    as_of = now if as_of_then else None
+    turns = [*_earlier_turns(memory, user, question), {"role": "user", "content": question.content}]
+    found = memory.recall(turns, user=user, budget=budget, at=as_of, reinforce=True)
+    profile = memory.profile(user=user, at=as_of)
+    follow_up = profile.follow_ups[0] if profile.follow_ups else None
+    system = _system(prompts.system("companion"), now.date(), profile, found, follow_up)
+    return [{"role": "system", "content": system}, *_alternating(turns)], found, follow_up
+
+
+def _earlier_turns(memory: Memory, user: str, question: Message) -> list[Turn]:
+    until = question.at + timedelta(microseconds=1)
+    said = memory.messages(user=user, session=question.session, until=until, last=_TURNS + 1)
+    turns = [{"role": m.role, "content": _clipped(m.content, _TURN_TOKENS)} for m in said if m.id != question.id]
+    # Many chat templates refuse a chat that opens with the assistant.
+    while turns and (turns[0]["role"] != "user" or _tokens(turns) > _CHAT_TOKENS):
+        del turns[0]
+    return turns
 
 
 def _system(prompt: str, today: date, profile: Profile, found: Recollection, follow_up: Fact | None) -> str:
