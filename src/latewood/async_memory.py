@@ -57,6 +57,7 @@ class AsyncMemory:
     facts = _awaited(Memory.facts)
     profile = _awaited(Memory.profile)
     timeline = _awaited(Memory.timeline)
+    activity = _awaited(Memory.activity)
     pin = _awaited(Memory.pin)
     mark_followed_up = _awaited(Memory.mark_followed_up)
     add_feedback = _awaited(Memory.add_feedback)

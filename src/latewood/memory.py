@@ -16,11 +16,10 @@ from latewood.consolidation.worker import Progress
 from latewood.engine import EmbedderChoice, Engine
 from latewood.errors import InputError
 from latewood.knowledge.ledger import UNNAMED
-from latewood.knowledge.tree import LEVELS
 from latewood.language.tokens import estimate_tokens
 from latewood.models.embedder import DEFAULT_MODEL
 from latewood.models.llm import LanguageModel
-from latewood.recall import browsing, paging
+from latewood.recall import activity, browsing, paging
 from latewood.recall.presets import read_preset
 from latewood.recall.request import Request, read_chat
 from latewood.records import (
@@ -36,6 +35,7 @@ from latewood.records import (
     Import,
     Level,
     Message,
+    Period,
     Profile,
     Recollection,
     Status,
@@ -178,22 +178,40 @@ class Memory:
         at: When | None = None,
         true_at: When | None = None,
         history: bool = False,
+        ids: Iterable[str] | None = None,
+        containing: str | None = None,
+        newest_first: bool = False,
+        offset: int = 0,
+        limit: int | None = None,
     ) -> list[Fact]:
-        """The current facts, those that held at `true_at`, or with `history` all, as they were known at `at`."""
+        """The current facts, those that held at `true_at`, or with `history` all, as they were known at `at`.
+
+        `ids` and `containing` (words of the text) narrow them. `newest_first` goes by when each was last stated.
+        """
         user, subject = read_id(user, "user"), read_optional_id(subject, "subject")
         moment, then = read_optional_time(at, "at"), read_optional_time(true_at, "true_at")
+        selection = browsing.Selection(
+            ids=read_ids(ids, "ids"),
+            containing=read_optional_id(containing, "containing"),
+            newest_first=newest_first,
+            offset=read_count(offset, "offset") if offset else 0,
+            limit=None if limit is None else read_count(limit, "limit"),
+        )
         with self._database.read() as sql:
             if owner := users.find(sql, user):
-                return browsing.facts(sql, owner, subject, Clock.at(moment, owner.zone), then, history=history)
+                clock = Clock.at(moment, owner.zone)
+                return browsing.facts(sql, owner, subject, clock, then, history=history, selection=selection)
         return []
 
-    def profile(self, *, user: str, subject: str | None = None, at: When | None = None) -> Profile:
-        """The profile of the user, or of someone they mention. It is empty if nothing is known."""
+    def profile(
+        self, *, user: str, subject: str | None = None, at: When | None = None, mood_days: int | None = None
+    ) -> Profile:
+        """The profile of the user, or of someone they mention. `mood_days` keeps only the last so many moods."""
         user, subject = read_id(user, "user"), read_optional_id(subject, "subject")
-        moment = read_optional_time(at, "at")
+        moment, days = read_optional_time(at, "at"), None if mood_days is None else read_count(mood_days, "mood_days")
         with self._database.read() as sql:
             if owner := users.find(sql, user):
-                return browsing.profile(sql, owner, subject, Clock.at(moment, owner.zone))
+                return browsing.profile(sql, owner, subject, Clock.at(moment, owner.zone), days)
         return Profile(subject or UNNAMED, "", Clock.at(moment, read_zone(self._engine.settings.timezone)).now)
 
     def timeline(
@@ -206,13 +224,21 @@ class Memory:
         at: When | None = None,
     ) -> list[Summary]:
         """The closed sessions, days, weeks or months that overlap the span, in time order."""
-        if level not in LEVELS:
-            raise InputError(f"level must be one of {', '.join(LEVELS)}, not {level!r:.40}.")
-        user, moment = read_id(user, "user"), read_optional_time(at, "at")
+        user, level, moment = read_id(user, "user"), browsing.read_level(level), read_optional_time(at, "at")
         first, last = read_optional_time(since, "since"), read_optional_time(until, "until")
         with self._database.read() as sql:
             owner = users.find(sql, user)
             return browsing.timeline(sql, owner, level, first, last, Clock.at(moment, owner.zone)) if owner else []
+
+    def activity(
+        self, *, user: str, level: Level = "day", since: When | None = None, until: When | None = None
+    ) -> list[Period]:
+        """How many messages each session, day, week or month that overlaps the span has, closed or not."""
+        user, level = read_id(user, "user"), browsing.read_level(level)
+        first, last = read_optional_time(since, "since"), read_optional_time(until, "until")
+        with self._database.read() as sql:
+            owner = users.find(sql, user)
+            return activity.periods(sql, owner, level, first, last) if owner else []
 
     def pin(
         self, *, user: str, ids: Iterable[str] | None = None, facts: Iterable[str] | None = None, pinned: bool = True
@@ -285,11 +311,16 @@ class Memory:
         session: str | None = None,
         since: When | None = None,
         until: When | None = None,
+        beyond: str | None = None,
         cursor: str | None = None,
         limit: int = 100,
         newest_first: bool = False,
     ) -> tuple[list[Message], str | None]:
-        """One page of `messages`, and the `cursor` of the next, or None after the last."""
+        """One page of `messages`, and the `cursor` of the next, or None after the last.
+
+        The first page starts just past the message whose id is `beyond`.
+        """
+        beyond = read_optional_id(beyond, "beyond")
         start, end = read_optional_time(since, "since"), read_optional_time(until, "until")
         place, most = paging.read_cursor(cursor), min(read_count(limit, "limit"), NEVER)
         scope = Scope(read_ids(ids, "ids"), read_optional_id(session, "session"))
@@ -297,6 +328,8 @@ class Memory:
             return [], None
         scope = replace(scope, since=micros_in(start, owner.zone, -NEVER), until=micros_in(end, owner.zone, NEVER))
         with self._database.read() as sql:
+            if beyond and not place:
+                place = paging.position_of(sql, owner.key, beyond)
             return paging.page(sql, owner.key, scope, place, most, newest_first=newest_first)
 
     def forget(

@@ -74,6 +74,18 @@ class Summary:
 
 
 @dataclass(frozen=True, slots=True)
+class Period:
+    """A session, day, week or month in which something was said. Once it has closed, its `Summary` has the same id."""
+
+    id: str
+    level: Level
+    start: datetime
+    end: datetime
+    session: str | None
+    messages: int
+
+
+@dataclass(frozen=True, slots=True)
 class Mood:
     """One day's mood. `valence` runs from -1 to 1."""
 

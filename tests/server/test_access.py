@@ -10,7 +10,7 @@ from latewood.server.errors import HttpError
 from latewood.server.limits import RateLimit
 from latewood.server.running import listen
 
-PUBLIC = {"/health", "/ready", "/docs", "/openapi.json"}
+PUBLIC = {"/", "/web/{name}", "/health", "/ready", "/docs", "/openapi.json"}
 # These name no user as /api does. The proxy's and MCP's own tests try them with another user's key.
 ELSEWHERE = {"/v1/chat/completions", "/v1/models", "/mcp"}
 # A valid body for each POST, so that a refusal is for the key and nothing else.
@@ -20,6 +20,7 @@ BODIES = {
     "/api/forget": {"everything": True},
     "/api/pin": {"ids": ["one"]},
     "/api/followed-up": {"facts": ["one"]},
+    "/api/feedback": {"question": "Where do I live?", "right": True},
     "/api/users": {"name": "Mallory"},
     "/api/consolidate": {},
     "/api/reindex": {},
@@ -54,7 +55,7 @@ def test_no_route_answers_without_a_valid_key(server):
         for method, path in routes(server.app):
             response = client.request(method, path)
             assert (response.status_code, response.headers["www-authenticate"]) == (401, "Bearer"), path
-    assert {server.client().get(path).status_code for path in PUBLIC} == {200}
+    assert {server.client().get(path.format(name="main.js")).status_code for path in PUBLIC} == {200}
 
 
 def test_no_route_lets_a_users_key_reach_another_user(server, memory, tmp_path):
@@ -106,7 +107,7 @@ def test_keys_count_at_once_and_revoking_the_last_does_not_reopen(server):
 
 def test_an_open_server_refuses_foreign_hosts_and_origins(server):
     client = server.client()
-    for path in ("/api/status", "/docs"):
+    for path in ("/api/status", "/docs", "/", "/web/main.js"):
         for host in ("evil.example", "localhost.evil.example", "127.0.0.1.evil.example", "localhost@evil.example"):
             assert client.get(path, headers={"Host": host}).json()["error"]["code"] == "foreign_host"
         for origin in ("https://evil.example", "null", "http://127.0.0.1:1"):

@@ -1,9 +1,13 @@
 """The demo: a fictional history in a temporary store, and what a few questions recall from it."""
 
+import signal
 import tempfile
+import threading
 import time
 import tomllib
+import webbrowser
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from importlib.resources import files
@@ -17,9 +21,11 @@ from rich.table import Table
 from rich.text import Text
 
 from latewood.cli.options import Options, with_options
+from latewood.cli.serve import need_server
 from latewood.cli.terminal import plain, progress_bar, show_json_array
 from latewood.language.tokens import estimate_tokens
 from latewood.records import Recollection
+from latewood.server.config import ServerConfig
 
 if TYPE_CHECKING:
     from latewood.memory import Memory
@@ -62,8 +68,9 @@ def _turns(history: str) -> Iterator[dict[str, Any]]:
 
 
 @click.command()
+@click.option("--web", is_flag=True, help="Explore it in the browser. With --llm, chat with it too.")
 @with_options
-def demo(options: Options) -> None:
+def demo(options: Options, web: bool) -> None:
     """Show recall on a fictional history, in a temporary store.
 
     Your own store is never opened.
@@ -71,24 +78,50 @@ def demo(options: Options) -> None:
     \b
     Examples:
       latewood demo
+      latewood demo --web
       latewood demo --embedder none    # by words alone, with no download
     """
+    if web:
+        need_server()
     people = read_people()
+    with tempfile.TemporaryDirectory(prefix="latewood-") as folder:
+        options = replace(options, store=str(Path(folder, "demo.db")))
+        # By rules alone, so that the history costs no call even where an LLM is named.
+        with options.open(create=True) as memory:
+            for person in people:
+                memory.set_user(person.id, name=person.name, timezone=person.timezone)
+                memory.add(person.messages, user=person.id)
+            with progress_bar("Reading the history") as progress:
+                memory.consolidate(progress=progress)
+            if not web:
+                _answer(memory, people, as_json=options.json)
+        if web:
+            _serve(options)
+
+
+def _serve(options: Options) -> None:
+    from latewood.server.running import create_server, listen, url_of
+
+    config = ServerConfig(port=0)
     with (
-        tempfile.TemporaryDirectory(prefix="latewood-") as folder,
-        replace(options, store=str(Path(folder, "demo.db"))).open(create=True) as memory,
+        options.open(llm=True, background=True) as memory,
+        listen(memory, config) as listener,
+        suppress(KeyboardInterrupt),
     ):
-        for person in people:
-            memory.set_user(person.id, name=person.name, timezone=person.timezone)
-            memory.add(person.messages, user=person.id)
-        with progress_bar("Reading the history") as progress:
-            memory.consolidate(progress=progress)
-        answers = [answer for person in people for answer in _ask(memory, person)]
-        state = memory.status()
-    if options.json:
+        server, url = create_server(memory, config), url_of(listener)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # or the store would be left behind
+        click.echo(f"Two fictional histories are at {url}. Ctrl-C stops it and discards any changes.", err=True)
+        # Some browsers' commands return only when the browser is closed.
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        server.run([listener])
+
+
+def _answer(memory: "Memory", people: list[Person], *, as_json: bool) -> None:
+    answers = [answer for person in people for answer in _ask(memory, person)]
+    if as_json:
         show_json_array(answers)
     else:
-        _show(people, answers, "by words and meaning" if state.embedded else "by words alone")
+        _show(people, answers, "by words and meaning" if memory.status().embedded else "by words alone")
 
 
 def _ask(memory: "Memory", person: Person) -> Iterator[Answer]:
@@ -116,6 +149,7 @@ def _show(people: list[Person], answers: list[Answer], method: str) -> None:
     console.print(Text('\nNow your own:  latewood add "I moved to Lisbon last week."', "dim"))
     console.print(Text('               latewood recall "Where do I live?"', "dim"))
     console.print(Text("               latewood facts", "dim"))
+    console.print(Text("In a browser:  latewood demo --web", "dim"))
 
 
 def _show_answer(console: Console, answer: Answer) -> None:

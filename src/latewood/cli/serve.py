@@ -4,6 +4,7 @@ import signal
 import socket
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 
 import click
 
@@ -89,7 +90,7 @@ def serve(
     no_jobs: bool,
     access_log: bool,
 ) -> None:
-    """Serve the memory over HTTP.
+    """Serve the memory over HTTP, with a web page.
 
     \b
     Examples:
@@ -107,10 +108,8 @@ def serve(
         upstream_key=upstream_key,
         proxy_budget=proxy_budget,
     )
-    try:
-        from latewood.server.running import create_server, listen, supervise, url_of
-    except ModuleNotFoundError as error:
-        raise InputError(f"The server needs {error.name}. Install it with: pip install 'latewood[server]'") from None
+    need_server()
+    from latewood.server.running import create_server, listen, supervise, url_of
 
     log_to_stderr(access_log=access_log)
     alone = workers == 1
@@ -122,12 +121,19 @@ def serve(
         server = create_server(memory, config)  # With several processes too, so that a mistake is reported once.
         # uvicorn raises the signal again once it has stopped, and SIGTERM would then skip closing the store.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        click.echo(f"Serving at {url_of(listener)}, with its routes at /docs. Ctrl-C stops it.", err=True)
+        click.echo(f"Serving at {url_of(listener)}, with a page there and routes at /docs. Ctrl-C stops it.", err=True)
         if alone:
             server.run([listener])
         else:
             memory.close()
             supervise(partial(_serve_in_child, options, config, listener, not no_jobs, access_log), workers)
+
+
+def need_server() -> None:
+    try:
+        import_module("latewood.server.running")
+    except ModuleNotFoundError as error:
+        raise InputError(f"The server needs {error.name}. Install it with: pip install 'latewood[server]'") from None
 
 
 def _serve_in_child(

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
+from latewood.errors import InputError
 from latewood.knowledge import moods, profiles
 from latewood.knowledge.folding import Held
 from latewood.knowledge.ledger import Ledger, held_at
 from latewood.knowledge.profiles import Profiler, Sitter
 from latewood.knowledge.thoughts import RULES
-from latewood.knowledge.tree import midnight
+from latewood.knowledge.tree import LEVELS, midnight
 from latewood.language.relations import SPEAKER
 from latewood.language.terms import terms
 from latewood.records import Fact, Level, Mood, Pattern, Profile, ProfileLine, Summary
@@ -23,8 +25,39 @@ _FOLLOW_UP_FOR = timedelta(days=30)
 _DIGEST_MONTHS = 12
 
 
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """Which of a user's many facts are wanted, and in what order."""
+
+    ids: Sequence[str] | None = None
+    containing: str | None = None
+    newest_first: bool = False
+    offset: int = 0
+    limit: int | None = None
+
+    def of(self, found: list[Held], ledger: Ledger) -> list[Held]:
+        if self.ids is not None:
+            wanted = set(self.ids)
+            found = [fact for fact in found if fact.id in wanted]
+        for word in set((self.containing or "").casefold().split()):
+            found = [fact for fact in found if word in ledger.spell(fact.wording.text).casefold()]
+        if self.newest_first:
+            found = sorted(found, key=lambda fact: fact.said_at, reverse=True)
+        return found[self.offset :][: self.limit]
+
+
+_ALL = Selection()
+
+
 def facts(
-    sql: Sql, owner: Owner, subject: str | None, clock: Clock, true_at: datetime | None, *, history: bool
+    sql: Sql,
+    owner: Owner,
+    subject: str | None,
+    clock: Clock,
+    true_at: datetime | None,
+    *,
+    history: bool,
+    selection: Selection = _ALL,
 ) -> list[Fact]:
     ledger = thoughts.ledger(sql, owner)
     found = ledger.every(clock.until) if subject is None else ledger.about(_key(ledger, owner, subject), clock.until)
@@ -32,7 +65,13 @@ def facts(
         found = [fact for fact in found if held_at(fact, localize(true_at, owner.zone))]
     elif not history:
         found = [fact for fact in found if not fact.closed_by]
-    return [ledger.record(fact, to_micros(clock.now)) for fact in found]
+    return [ledger.record(fact, to_micros(clock.now)) for fact in selection.of(found, ledger)]
+
+
+def read_level(level: Level) -> Level:
+    if level not in LEVELS:
+        raise InputError(f"level must be one of {', '.join(LEVELS)}, not {level!r:.40}.")
+    return level
 
 
 def timeline(
@@ -49,7 +88,7 @@ def timeline(
     return [node.record(owner.zone, owner.name, has_parent=node.place.parent in visible) for node in found]
 
 
-def profile(sql: Sql, owner: Owner, subject: str | None, clock: Clock) -> Profile:
+def profile(sql: Sql, owner: Owner, subject: str | None, clock: Clock, mood_days: int | None = None) -> Profile:
     ledger = thoughts.ledger(sql, owner)
     key = SPEAKER if subject is None else ledger.person(_key(ledger, owner, subject), clock.until)
     sitter = Sitter(ledger, key, clock.until, clock.now)
@@ -61,7 +100,7 @@ def profile(sql: Sql, owner: Owner, subject: str | None, clock: Clock) -> Profil
         text=profiles.profile_text(lines),
         at=clock.now,
         lines=tuple(lines),
-        mood=mood,
+        mood=mood[-mood_days:] if mood_days else mood,
         patterns=moods.weekly(mood),
         follow_ups=tuple(ledger.record(fact, to_micros(clock.now)) for fact in follow_ups(sql, owner, sitter)),
         people=tuple(ledger.name(other) for other in others) if key == SPEAKER else (),

@@ -20,6 +20,12 @@ def read_cursor(cursor: object) -> Position | None:
     return int(parts[1]), int(parts[2])
 
 
+def position_of(sql: Sql, user_key: int, id_: str) -> Position:
+    for row in messages.by_id(sql, user_key, [id_]).items():
+        return _position(row)
+    raise InputError(f"beyond must be the id of a stored message, not {id_!r:.40}. It may have been erased.")
+
+
 def page(
     sql: Sql, user_key: int, scope: Scope, start: Position | None, limit: int, *, newest_first: bool
 ) -> tuple[list[Message], str | None]:

@@ -17,7 +17,8 @@ from latewood.store import keys
 from latewood.store.database import Database
 
 # These hold nothing of any user's. Every other path needs a key, so a new route is closed until it is listed.
-PUBLIC = frozenset({"/health", "/ready", "/docs", "/openapi.json"})
+PUBLIC = frozenset({"/", "/health", "/ready", "/docs", "/openapi.json"})
+_PAGE_FILES = "/web/"
 # These stream their body, under a limit of their own.
 UPLOADS = frozenset({"/api/import"})
 
@@ -83,7 +84,7 @@ class Access:
     async def _admit(self, request: Request) -> Receive:
         scope, foreign = request.scope, _foreign(request.headers)
         path = route_path(scope)
-        if path in PUBLIC:
+        if path in PUBLIC or path.startswith(_PAGE_FILES):
             if foreign is not None and await asyncio.to_thread(self._is_open, scope):
                 raise foreign
             return request.receive

@@ -5,11 +5,12 @@ from importlib.metadata import version
 from fastapi import FastAPI
 
 from latewood.memory import Memory
-from latewood.server import chat, monitoring, reference, rest, transfer
+from latewood.server import chat, feedback, monitoring, reference, rest, transfer
 from latewood.server.access import Access
 from latewood.server.config import ServerConfig
 from latewood.server.errors import handle_errors
 from latewood.server.mcp import add_mcp
+from latewood.server.page import page_routes
 from latewood.server.proxy.routes import proxy_routes
 
 
@@ -26,8 +27,9 @@ def create_app(memory: Memory, config: ServerConfig) -> FastAPI:
     app.state.memory, app.state.config = memory, config
     app.state.metrics = monitoring.Metrics()
     handle_errors(app)
-    for module in (rest, transfer, chat, monitoring, reference):
+    for module in (rest, feedback, transfer, chat, monitoring, reference):
         app.include_router(module.router)
+    app.include_router(page_routes())
     app.include_router(proxy_routes(memory, config))
     add_mcp(app, memory, config)
     app.add_middleware(Access, database=memory._engine.database, config=config)

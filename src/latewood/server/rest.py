@@ -6,7 +6,18 @@ from typing import Annotated, Any
 from fastapi import Query
 from pydantic import BaseModel
 
-from latewood.records import Consolidation, Erasure, Estimate, Fact, Message, Profile, Recollection, Summary, User
+from latewood.records import (
+    Consolidation,
+    Erasure,
+    Estimate,
+    Fact,
+    Message,
+    Period,
+    Profile,
+    Recollection,
+    Summary,
+    User,
+)
 from latewood.server import shapes
 from latewood.server.routing import TheCaller, TheMemory, api_router
 
@@ -60,6 +71,12 @@ def profile(memory: TheMemory, caller: TheCaller, query: Annotated[shapes.Profil
 def timeline(memory: TheMemory, caller: TheCaller, query: Annotated[shapes.TimelineQuery, Query()]) -> list[Summary]:
     """The closed sessions, days, weeks or months that overlap the span."""
     return memory.timeline(user=caller.resolve(query.user), **arguments(query))
+
+
+@router.get("/activity")
+def activity(memory: TheMemory, caller: TheCaller, query: Annotated[shapes.ActivityQuery, Query()]) -> list[Period]:
+    """How many messages each session, day, week or month that overlaps the span has, closed or not."""
+    return memory.activity(user=caller.resolve(query.user), **arguments(query))
 
 
 @router.post("/forget")

@@ -122,20 +122,32 @@ class Say(UserBody):
     budget: Budget = 400
 
 
-class ProfileQuery(UserQuery):
+class SubjectQuery(UserQuery):
     subject: Id | None = None
     at: Time | None = None
 
 
-class FactsQuery(ProfileQuery):
+class ProfileQuery(SubjectQuery):
+    mood_days: Limit | None = Field(None, description="Only the last so many days that have a mood.")
+
+
+class FactsQuery(SubjectQuery):
     true_at: Time | None = None
     history: bool = False
+    ids: list[Id] | None = None
+    containing: Id | None = Field(None, description="Words that the text must hold, in any case.")
+    newest_first: bool = Field(False, description="By when each was last stated.")
+    offset: Annotated[int, Field(ge=0)] = 0
+    limit: Limit | None = None
 
 
-class TimelineQuery(UserQuery):
+class ActivityQuery(UserQuery):
     level: Level = "day"
     since: Time | None = None
     until: Time | None = None
+
+
+class TimelineQuery(ActivityQuery):
     at: Time | None = None
 
 
@@ -144,6 +156,7 @@ class MessagesQuery(UserQuery):
     session: Id | None = None
     since: Time | None = None
     until: Time | None = None
+    beyond: Id | None = Field(None, description="Start just past the message with this id.")
     cursor: str | None = Field(None, description="The `next` of the page before.")
     limit: Limit = 100
     newest_first: bool = False

@@ -158,6 +158,27 @@ def count(sql: Sql, user_key: int | None) -> int:
     return int(rows.fetchone()[0])
 
 
+def first_time(sql: Sql, user_key: int, since: int) -> int | None:
+    """When the first message from `since` on was said."""
+    query = "SELECT at FROM messages WHERE user_key = ? AND at >= ? ORDER BY at LIMIT 1"
+    row = sql.execute(query, (user_key, since)).fetchone()
+    return int(row[0]) if row else None
+
+
+def count_between(sql: Sql, user_key: int, since: int, until: int) -> int:
+    query = "SELECT count(*) FROM messages WHERE user_key = ? AND at >= ? AND at < ?"
+    return int(sql.execute(query, (user_key, since, until)).fetchone()[0])
+
+
+def sessions_between(sql: Sql, user_key: int, since: int, until: int) -> list[Any]:
+    """(first time, last time, session, messages) of each session's part in the span."""
+    return sql.execute(
+        "SELECT min(at), max(at), session, count(*) FROM messages WHERE user_key = ? AND at >= ? AND at < ? "
+        "GROUP BY session",
+        (user_key, since, until),
+    ).fetchall()
+
+
 def set_importance(sql: Sql, user_key: int, seqs: Sequence[int], importance: float | None) -> None:
     rows = [(importance, user_key, seq) for seq in seqs]
     sql.executemany("UPDATE messages SET importance = ? WHERE user_key = ? AND seq = ?", rows)
