@@ -72,6 +72,7 @@ def test_a_judge_that_cannot_be_used_stops_the_run(run, suite):
     with model(fail(401)) as server:
         result = run("eval", suite, "--llm", "reader", "--llm-url", server.url)
     assert result.status == 1 and not result.out and "401" in result.err.splitlines()[-1]
+    assert "consolidate" not in result.err
 
 
 def test_wrong_options_are_refused(run, suite):

@@ -2,14 +2,17 @@
 
 import json
 import threading
+from collections.abc import Mapping
 from datetime import datetime
+from typing import Any
 
 from pydantic import BaseModel, field_validator
 
+from latewood.errors import ModelError
 from latewood.evaluation.histories import Question
 from latewood.language.block import wrap
 from latewood.models.asking import Asker
-from latewood.models.llm import LanguageModel
+from latewood.models.llm import Chat, Completion, LanguageModel, Unusable
 from latewood.models.prompting import Prompts, as_turns
 
 PROMPTS = ("answer", "judge")
@@ -28,13 +31,32 @@ class Verdict(BaseModel):
         return mark
 
 
+class OutOfOrder(ModelError):
+    """The reader or the judge cannot be used at all."""
+
+
+class _Unpaused:
+    """An Asker would answer `Unusable` with a pause, and with advice to consolidate, which is beside the point here."""
+
+    def __init__(self, llm: LanguageModel) -> None:
+        self.name, self._llm = llm.name, llm
+
+    def complete(
+        self, messages: Chat, *, schema: Mapping[str, Any] | None = None, max_tokens: int = 1024
+    ) -> Completion:
+        try:
+            return self._llm.complete(messages, schema=schema, max_tokens=max_tokens)
+        except Unusable as error:
+            raise OutOfOrder(str(error)) from error
+
+
 class Examiner:
     """Each step makes one call, and raises ModelError if that fails."""
 
     def __init__(self, llm: LanguageModel, judge: LanguageModel, prompts: Prompts) -> None:
         self._prompts = prompts
         self._reader, self._judge = (
-            Asker(model, prompts, 1, lambda _user, _reply: None, threading.Event()) for model in (llm, judge)
+            Asker(_Unpaused(model), prompts, 1, lambda _user, _reply: None, threading.Event()) for model in (llm, judge)
         )
         self.identity = (llm.name, judge.name, *map(prompts.system, PROMPTS))
 

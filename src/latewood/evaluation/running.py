@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from latewood.errors import ModelError
-from latewood.evaluation.answering import Examiner
+from latewood.evaluation.answering import Examiner, OutOfOrder
 from latewood.evaluation.histories import History, Question
 from latewood.evaluation.rows import KeptRows, Row, digest
 from latewood.evaluation.scoring import answer_coverage, evidence_recall, token_f1
 from latewood.memory import Memory
-from latewood.models.llm import Unusable
 
 log = logging.getLogger("latewood")
 
@@ -91,9 +90,8 @@ def examine(examiner: Examiner, history: History, question: Question, row: Row) 
             reply = examiner.answer(question, row.context, history.asked_at)
             row = replace(row, reply=reply, f1=token_f1(question.answer, reply) if question.answer else None)
         verdict = examiner.judge(question, reply)
-    except Unusable as error:
-        # The pause that wraps it advises `consolidate`, which is beside the point here.
-        raise ModelError(str(error.__cause__ if isinstance(error.__cause__, Unusable) else error)) from error
+    except OutOfOrder:
+        raise
     except ModelError as error:
         log.warning(str(error))
         return replace(row, problem=str(error))

@@ -57,5 +57,12 @@ def as_turns(prompt: str) -> list[dict[str, str]]:
     return [{"role": role, "content": text.strip()} for role, text in zip(parts[::2], parts[1::2], strict=True)]
 
 
+def split_examples(prompt: str) -> tuple[str, str]:
+    """The instructions, and the example turns that follow them. Joined, they are the prompt."""
+    turn = _TURN.search(prompt)
+    instructions = prompt[: turn.start() if turn else None].rstrip()
+    return instructions, prompt[len(instructions) :]
+
+
 def fingerprint(prompt: str) -> str:
     return hashlib.sha256(prompt.encode()).hexdigest()[:8]
