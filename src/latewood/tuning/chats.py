@@ -83,7 +83,8 @@ def _lines(path: Path) -> Iterator[tuple[str, object]]:
             if source.failure:
                 break
             reason = error.msg.removesuffix(" at") if isinstance(error, json.JSONDecodeError) else "too deep or long"
-            raise InputError(f"{path}, line {number}: not valid JSON ({reason}). Each line holds one chat.") from None
+            advice = "Give each chat one line, or name a file that is one array .json."
+            raise InputError(f"{path}, line {number}: not valid JSON ({reason}). {advice}") from None
     if source.failure:
         raise InputError(f"{path}: {source.failure}")
     if source.garbled:

@@ -77,7 +77,7 @@ class Learner:
         base = _load(transformers.AutoModelForCausalLM, model, dtype=torch.bfloat16 if is_half else torch.float32)
         self._picks_logits = "logits_to_keep" in inspect.signature(base.forward).parameters
         if low_memory:
-            base.gradient_checkpointing_enable(gradient_checkpointing_kwargs={"use_reentrant": False})
+            base.activation_checkpointing_enable()
         torch.manual_seed(seed)
         config = peft.LoraConfig(task_type="CAUSAL_LM", r=rank, lora_alpha=2 * rank, target_modules="all-linear")
         self._name, self._device = model, device
