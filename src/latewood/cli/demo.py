@@ -96,10 +96,10 @@ def demo(options: Options, web: bool) -> None:
             if not web:
                 _answer(memory, people, as_json=options.json)
         if web:
-            _serve(options)
+            _serve(options, people[0])
 
 
-def _serve(options: Options) -> None:
+def _serve(options: Options, first: Person) -> None:
     from latewood.server.running import create_server, listen, url_of
 
     config = ServerConfig(port=0)
@@ -108,9 +108,11 @@ def _serve(options: Options) -> None:
         listen(memory, config) as listener,
         suppress(KeyboardInterrupt),
     ):
-        server, url = create_server(memory, config), url_of(listener)
+        # Loads the embedder, so that the time of the first answer is that of any other.
+        memory.recall(first.questions[0]["text"], user=first.id)
+        server, url = create_server(memory, config), f"{url_of(listener)}/?user={first.id}"
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # or the store would be left behind
-        click.echo(f"Two fictional histories are at {url}. Ctrl-C stops it and discards any changes.", err=True)
+        click.echo(f"Two fictional histories are at {url}\nCtrl-C stops it, and discards any changes.", err=True)
         # Some browsers' commands return only when the browser is closed.
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
         server.run([listener])

@@ -17,7 +17,7 @@ export async function openUser() {
   const user = items.sort((a, b) => b.messages - a.messages)[0] ?? { id: id ?? "default", name: null, messages: 0 };
   if (user.id !== session.user?.id) session.kept = {};
   session.user = user;
-  sessionStorage.setItem("user", user.id);
+  if (session.caller.user === null) sessionStorage.setItem("user", user.id);
 }
 
 export function signIn(refused) {
@@ -57,7 +57,7 @@ export function pickUser() {
 
 function userRow(user) {
   return h(
-    "button.user",
+    "button.choice",
     { "aria-current": user.id === session.user.id && "true", onclick: () => choose(user.id) },
     h("span.names", h("b", { dir: "auto" }, userName(user)), user.name && h("small", user.id)),
     h("small", t("messages", { n: user.messages })),

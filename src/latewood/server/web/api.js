@@ -14,7 +14,7 @@ export class ApiError extends Error {
 
 export const hasKey = () => sessionStorage.getItem("key") !== null;
 export const setKey = (key) => sessionStorage.setItem("key", key);
-export const forgetKey = () => sessionStorage.clear();
+export const forgetKey = () => sessionStorage.removeItem("key");
 
 /** Fields are about the open user, unless they give `user: null`. */
 export const get = async (route, fields) => (await send(route, { query: withUser(fields) })).json();

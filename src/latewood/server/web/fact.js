@@ -12,10 +12,12 @@ const QUOTED = 2;
 const [WIDTH, HEIGHT] = [280, 72];
 const [READ_CHECKS, CHECK_MILLISECONDS] = [10, 400];
 
+export const isMoment = (fact) => ["event", "plan"].includes(fact.relation) && !fact.valid_until;
+
 export function heldFor(fact) {
   const from = when(fact.valid_from, "day");
   if (fact.valid_until) return `${from} – ${when(fact.valid_until, "day")}`;
-  return fact.relation === "event" ? from : t("fact.since", { from });
+  return isMoment(fact) ? from : t("fact.since", { from });
 }
 
 /** `onChange` gets the fact as it stands after a pin. */

@@ -2,7 +2,7 @@
 
 import { get, session } from "./api.js";
 import { fill, h } from "./dom.js";
-import { factDetails, heldFor } from "./fact.js";
+import { factDetails, heldFor, isMoment } from "./fact.js";
 import { icon } from "./icons.js";
 import { empty, field, heading, loader, noMessages, pager } from "./parts.js";
 import { DAY, t, wall, when } from "./words.js";
@@ -77,7 +77,7 @@ function axisOf(facts) {
   const step = Math.ceil(days / unit / MOST_TICKS);
   const share = (time) => (time - start) / (end - start);
   const ticks = Array.from({ length: MOST_TICKS + 1 }, (_, n) => nth(1 + n * step));
-  return { format, share, ticks: ticks.filter((tick) => share(tick) > 0.04 && share(tick) < 0.94) };
+  return { format, share, ticks: ticks.filter((tick) => share(tick) > 0.04 && share(tick) < 0.91) };
 }
 
 function row(fact, axis) {
@@ -97,7 +97,7 @@ function row(fact, axis) {
       h(
         "span.track",
         axis.ticks.map((tick) => h("i", { "--from": axis.share(tick) })),
-        h("span.bar", { class: fact.relation === "event" && "moment", ...place }),
+        h("span.bar", { class: isMoment(fact) && "moment", ...place }),
       ),
     ),
     body,

@@ -93,8 +93,8 @@ function details(report) {
 
 /** The server asks by naming a command's option. Here that becomes something to click. */
 function question(text, again) {
-  if (text.includes("--date-order dmy")) {
-    const [, example] = text.match(/(\S+) could be day-month/);
+  const example = text.match(/.*'(.*?)' \(.*\) could be .*--date-order/s)?.[1];
+  if (example) {
     const choice = (order) => button(t(`import.${order}`), () => again({ date_order: order }));
     return h("div.notice", h("p", t("import.order", { example })), h("div.row", ["dmy", "mdy"].map(choice)));
   }

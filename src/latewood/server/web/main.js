@@ -23,6 +23,7 @@ const VIEWS = {
 };
 const root = document.documentElement;
 const main = document.getElementById("view");
+const brand = h("div.brand", h("img", { src: "web/icon.svg", alt: "" }), h("span", "Latewood"));
 const load = loader(main);
 
 async function show() {
@@ -61,7 +62,7 @@ function drawRail(current) {
   };
   fill(
     rail,
-    h("div.brand", h("img", { src: "web/icon.svg", alt: "" }), h("span", "Latewood")),
+    brand,
     current && whose(),
     current && h("nav", { "aria-label": t("nav") }, Object.keys(VIEWS).map(link)),
     h(
@@ -83,7 +84,7 @@ function whose() {
 }
 
 function signOut() {
-  forgetKey();
+  sessionStorage.clear();
   return showSignIn();
 }
 
@@ -115,5 +116,10 @@ for (const name of ["dragover", "drop"]) {
   addEventListener(name, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
 }
 
+const linked = new URLSearchParams(location.search).get("user");
+if (linked) {
+  sessionStorage.setItem("user", linked);
+  history.replaceState(null, "", location.pathname + location.hash);
+}
 if (localStorage.getItem("theme")) root.dataset.theme = localStorage.getItem("theme");
 show();

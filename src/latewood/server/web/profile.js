@@ -10,7 +10,7 @@ import { endOfDay, t, term } from "./words.js";
 
 const MOOD_DAYS = 60;
 const [MOST_PEOPLE, MOST_FOLLOW_UPS] = [200, 20];
-const CHIPS = 8;
+const CHIPS = 6;
 
 export async function profileView() {
   if (!session.user.messages) return [heading("profile"), noMessages()];

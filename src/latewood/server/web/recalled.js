@@ -30,15 +30,19 @@ export function recalled(found, { explained }) {
   return h("div.recalled", rows);
 }
 
-function line(item, explained, isBest) {
-  const pieces = item.text.split(MARKED).map((piece, n) => {
+/** Sets apart the notes that Latewood puts into a quotation. */
+export function marked(text) {
+  return text.split(MARKED).map((piece, n) => {
     if (n % 2 === 0) return piece;
     return h(piece.startsWith("[") ? "span.resolved" : "span.outdated", piece);
   });
+}
+
+function line(item, explained, isBest) {
   return h(
     "button.line",
     { type: "button", class: isBest && "best", onclick: () => openSources(item.sources) },
-    h("span.exact", pieces),
+    h("span.exact", marked(item.text)),
     explained && h("span.why", { title: figures(item) }, reasons(item)),
   );
 }

@@ -2,15 +2,17 @@
 
 import { get, session } from "./api.js";
 import { openSession, openSources } from "./conversation.js";
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { button, empty, heading, loader, noMessages, origin, pager } from "./parts.js";
 import { after, lineage, readPlace, shortName, title } from "./places.js";
+import { marked } from "./recalled.js";
 import { disc } from "./rings.js";
-import { t } from "./words.js";
+import { t, when } from "./words.js";
 
 const INSIDE = { year: "month", month: "week", week: "day", day: "session" };
 const MOST_RINGS = 18;
+const LINES_SHOWN = 3;
 
 export async function timelineView(address) {
   if (!session.user.messages) return [heading("timeline"), noMessages()];
@@ -87,23 +89,30 @@ function row(period, summary, most, light) {
     "button.period",
     { onclick: () => zoom(period) },
     h("b", title(placeOf(period))),
-    h("span.meter", { "--share": period.messages / most }),
     h("small", t("messages", { n: period.messages })),
+    h("span.meter", { "--share": period.messages / most }),
     icon("forward"),
   );
   const handlers = { onpointerenter: on, onpointerleave: off, onfocusin: on, onfocusout: off };
   if (!summary) return h("li", handlers, head, period.level !== "year" && h("p.muted", t("timeline.open")));
   const sources = button(t("sources", { n: summary.sources.length }), () => openSources(summary.sources), "link");
-  return h(
-    "li",
-    handlers,
-    head,
-    h("div.summary", summary.text.split("\n").map(summaryLine)),
-    h("small", origin(summary.origin), " · ", sources),
-  );
+  const lines = summaryLines(summary.text);
+  const text = h("div.summary", lines.slice(0, LINES_SHOWN));
+  const showAll = () => {
+    sources.focus();
+    fill(text, lines);
+    rest.remove();
+  };
+  const rest = h("span", " · ", button(t("timeline.more", { n: lines.length - LINES_SHOWN }), showAll, "link"));
+  const foot = h("small", origin(summary.origin), " · ", sources, lines.length > LINES_SHOWN && rest);
+  return h("li", handlers, head, text, foot);
 }
 
-function summaryLine(line) {
-  const [, day, text] = line.match(/^(?:(\d{4}-\d\d-\d\d) )?(.*)$/s);
-  return h("p", day && h("time", shortName({ level: "day", first: day })), h("span", { dir: "auto" }, text));
+/** The lines of a week or a month open with their day, which is shown where it changes. */
+function summaryLines(summary) {
+  const lines = summary.split("\n").map((line) => line.match(/^(?:(\d{4}-\d\d-\d\d) )?(.*)$/s));
+  return lines.map(([, day, text], n) => {
+    const time = day && h("time", day !== lines[n - 1]?.[1] && when(day, "dayOnly"));
+    return h("p", time, h("span", { dir: "auto" }, marked(text)));
+  });
 }
