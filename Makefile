@@ -11,7 +11,7 @@ demo: .venv/installed
 	@$(BIN)/latewood demo
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # Kills writers and workers, fills the disk and crashes PostgreSQL, then looks for anything lost.
 SEED ?= 0
@@ -59,3 +59,8 @@ $(BIN)/pip:
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(INSTALL) --editable '.[dev]'
 	@touch $@ .venv/installed
+
+# With these, `make test` runs the LoRA tests too.
+.venv/installed-lora: pyproject.toml | $(BIN)/pip
+	$(INSTALL) --editable '.[dev,lora]' torch==2.13.0
+	@touch $@ .venv/installed .venv/installed-dev

@@ -16,6 +16,7 @@ from latewood.cli import (
     recall,
     serve,
     transfer,
+    tune,
     upkeep,
     users,
     worker,
@@ -42,6 +43,7 @@ from latewood.errors import LatewoodError
             chat,
             demo,
             evaluate,
+            tune,
         )
         for command in module.COMMANDS
     ],

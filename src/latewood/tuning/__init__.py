@@ -1,0 +1,1 @@
+"""Learning from use: better prompts, training data and LoRA adapters."""
