@@ -43,6 +43,21 @@ def test_an_open_memory_goes_on_after_the_server_crashes(cluster, url):
         assert contents(memory) == ["I live in Lisbon.", "I keep bees."]
 
 
+def test_a_server_that_was_away_for_long_is_found_again(cluster, url, monkeypatch):
+    # As far apart as the pool's attempts are after a few minutes.
+    monkeypatch.setattr("psycopg_pool.base.AttemptWithBackoff.INITIAL_DELAY", 200)
+    with by_words(url) as memory:
+        cluster.stop()
+        try:
+            with monkeypatch.context() as patch, pytest.raises(StoreError):
+                patch.setattr("latewood.store.postgres.PATIENCE", 1)
+                memory.add(LISBON, user="ana")
+        finally:
+            cluster.start()
+        memory.add("I keep bees.", user="ana")
+        assert contents(memory) == ["I keep bees."]
+
+
 def test_first_opens_at_once_migrate_once(cluster, route):
     together = threading.Barrier(6)
 

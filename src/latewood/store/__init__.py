@@ -17,7 +17,8 @@ def open_database(store: str | os.PathLike[str] | None) -> Database:
         store = user_data_path("latewood", appauthor=False) / "memory.db"
     if not isinstance(store, str | os.PathLike) or str(store) in ("", ":memory:") or "\0" in str(store):
         raise InputError(f"store must be the path of a file, not {store!r}. For a trial, use a temporary folder.")
-    database = _postgres(str(store)) if "://" in str(store) else _sqlite(store)
+    is_url = "://" in str(store)[2:]  # C://data is a drive on Windows.
+    database = _postgres(str(store)) if is_url else _sqlite(store)
     try:
         migrate(database, migrations())
     except StoreError:

@@ -72,7 +72,11 @@ class PostgresDatabase:
         # A pool hides why it cannot connect, so the first connection is made without it.
         with self._own_errors(), psycopg.connect(url, **options) as connection:
             self._adopt(connection)
-        self._pool = ConnectionPool(url, kwargs=options, min_size=1, max_size=_CONNECTIONS, timeout=1, open=True)
+        # The pool's own attempts come ever more slowly, up to minutes apart. Once it gives up, the next caller
+        # starts it afresh, so a server that is back is found within seconds.
+        self._pool = ConnectionPool(
+            url, kwargs=options, min_size=1, max_size=_CONNECTIONS, timeout=1, reconnect_timeout=2, open=True
+        )
 
     def _adopt(self, connection: psycopg.Connection[Any]) -> None:
         with connection.transaction():

@@ -6,22 +6,29 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from latewood.errors import StoreError
 from latewood.store.database import Sql
 
 APPLICATION_ID = int.from_bytes(b"LWOD")
 PATIENCE = 60.0  # seconds to wait for another process
+_OLDEST = (3, 35)  # for RETURNING
 _IDLE_CONNECTIONS = 8
 _ADVICE = {
     "SQLITE_NOTADB": "It is not a Latewood store. Choose another path.",
     "SQLITE_CORRUPT": "The file is damaged. Restore it from a backup.",
     "SQLITE_READONLY": "The file and its folder must both be writable.",
     "SQLITE_CANTOPEN": "The file and its folder must both be writable.",
-    "SQLITE_FULL": "Free some disk space and try again.",
+    "SQLITE_FULL": "Free some disk space, beside it and in the temporary folder, and try again.",
     "SQLITE_BUSY": "Another program keeps it locked. Try again when that has finished.",
 }
+
+
+def _uri(path: PurePath) -> str:
+    """Path.as_uri would turn the server of a Windows share into an authority, which SQLite refuses."""
+    return f"file:{quote(os.fsencode(path), safe='')}"
 
 
 def _is_foreign(path: Path) -> bool:
@@ -32,7 +39,7 @@ def _is_foreign(path: Path) -> bool:
     if not path.stat().st_size:
         return False
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as connection:
+        with closing(sqlite3.connect(f"{_uri(path)}?immutable=1", uri=True)) as connection:
             return bool(connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID)
     except sqlite3.Error:
         return False  # No database, or one in the middle of a write. The ordinary connection tells which.
@@ -40,6 +47,11 @@ def _is_foreign(path: Path) -> bool:
 
 class SqliteDatabase:
     def __init__(self, path: Path) -> None:
+        if sqlite3.sqlite_version_info < _OLDEST:
+            raise StoreError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and Latewood needs {_OLDEST[0]}.{_OLDEST[1]} or "
+                "later. Use a Python with a newer one, such as uv installs, or a postgresql:// store."
+            )
         self.location = str(path)
         self._idle: list[sqlite3.Connection] = []
         self._pid = os.getpid()
