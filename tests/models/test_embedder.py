@@ -194,6 +194,20 @@ def test_a_damaged_entry_is_rebuilt_offline_from_the_download(published, cache):
     assert graph.read_bytes() == whole
 
 
+def test_a_download_is_found_offline_in_a_hub_cache_that_nothing_else_has_used(tmp_path):
+    code = (
+        "import huggingface_hub as hub; from latewood.models.checkpoint import on_hub, read_recipe;"
+        f"read_recipe(on_hub({SMALL!r})); assert hub.try_to_load_from_cache({SMALL!r}, 'modules.json')"
+    )
+    assert python(code, HF_HUB_CACHE=str(tmp_path)).returncode == 0
+
+
+def test_a_runtime_that_cannot_be_imported_is_not_blamed_on_the_model():
+    LocalEmbedder(SMALL).load()
+    error = python(f"import sys; sys.modules['onnxruntime'] = None; {EMBED}").stderr.splitlines()[-1]
+    assert "ModelError: Cannot run" in error
+
+
 def test_damaged_weights_are_a_model_error_and_leave_no_entry(folder, cache):
     os.truncate(folder / "model.safetensors", 1_000_000)
     with pytest.raises(ModelError, match="damaged"):

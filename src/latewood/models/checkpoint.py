@@ -85,8 +85,10 @@ def on_hub(name: str) -> Checkpoint:
         raise unavailable(error) from error
 
     def download(file: str) -> Path:
+        # Only a download by branch records where the branch points, and offline the cache is searched by that.
+        revision = None if file == "config.json" else info.sha
         try:
-            return Path(hub.hf_hub_download(name, file, revision=info.sha))
+            return Path(hub.hf_hub_download(name, file, revision=revision))
         except Exception as error:
             raise unavailable(error) from error
 

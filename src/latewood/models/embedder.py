@@ -103,6 +103,11 @@ class LocalEmbedder:
             return _open(cache) or _build(cache, self._checkpoint)
         except LatewoodError:
             raise
+        except ImportError as error:
+            raise ModelError(
+                f"Cannot run the embedding model {self._name}: {error}. Install Latewood's dependencies again. "
+                "On Windows, ONNX Runtime also needs the Microsoft Visual C++ Redistributable."
+            ) from error
         except OSError as error:
             raise ModelError(
                 f"Cannot store the embedding model {self._name} in {cache.parent}: {error}. "
