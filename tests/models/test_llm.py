@@ -11,7 +11,8 @@ from scripted import Server, fail, raw, say
 
 from latewood.errors import InputError, ModelError
 from latewood.models import endpoint
-from latewood.models.llm import LLM, Adapted, Busy, Completion, Unusable
+from latewood.models.failures import Refused
+from latewood.models.llm import LLM, Adapted, Completion, ModelBusyError, ModelUnusableError
 
 HELLO = [{"role": "user", "content": "Odile moved to Lyon."}]
 SCHEMA = {"type": "object", "properties": {}}
@@ -105,19 +106,21 @@ def test_threads_that_meet_one_refusal_step_down_once():
 @pytest.mark.parametrize(
     ("reply", "kind"),
     [
-        *((fail(status), Busy) for status in (408, 409, 429, 500, 503)),
-        *((fail(status), Unusable) for status in (401, 402, 403, 404)),
-        (fail(429, "Too many tokens a minute."), Busy),
-        (fail(400, headers={"x-should-retry": "true"}), Busy),
-        (fail(200, code=502), Busy),
-        (say("Hi", break_after=0), Busy),
-        (fail(429, kind="insufficient_quota"), Unusable),
-        (fail(400, "Model Not Exist"), Unusable),
-        (raw(b"<html>"), Unusable),
-        (raw(status=307, headers={"Location": "/v1/chat/completions"}), Unusable),
-        (fail(500, headers={"x-should-retry": "false"}), endpoint.Refused),
-        (fail(400, "'max_tokens' or 'max_completion_tokens' is too large."), endpoint.Refused),
-        (raw({"detail": [{"msg": "Bad role", "input": "my temperature"}]}, status=422), endpoint.Refused),
+        *((fail(status), ModelBusyError) for status in (408, 409, 429, 500, 503)),
+        *((fail(status), ModelUnusableError) for status in (401, 402, 403, 404)),
+        (fail(429, "Too many tokens a minute."), ModelBusyError),
+        (fail(400, headers={"x-should-retry": "true"}), ModelBusyError),
+        (fail(200, code=502), ModelBusyError),
+        (say("Hi", break_after=0), ModelBusyError),
+        (fail(429, kind="insufficient_quota"), ModelUnusableError),
+        (fail(400, "Model Not Exist"), ModelUnusableError),
+        (fail(400, "The model does not support Chat Completions API"), ModelUnusableError),
+        (fail(500, "this model does not support embeddings"), ModelUnusableError),
+        (raw(b"<html>"), ModelUnusableError),
+        (raw(status=307, headers={"Location": "/v1/chat/completions"}), ModelUnusableError),
+        (fail(500, headers={"x-should-retry": "false"}), Refused),
+        (fail(400, "'max_tokens' or 'max_completion_tokens' is too large."), Refused),
+        (raw({"detail": [{"msg": "Bad role", "input": "my temperature"}]}, status=422), Refused),
     ],
 )
 def test_a_failure_is_sorted_after_one_request(reply, kind):
@@ -136,7 +139,7 @@ def test_a_failure_is_sorted_after_one_request(reply, kind):
     ],
 )
 def test_retry_after_is_read_in_each_form(headers, seconds):
-    with pytest.raises(Busy) as caught:
+    with pytest.raises(ModelBusyError) as caught:
         complete(fail(429, headers=headers))
     assert caught.value.retry_after == seconds
 
@@ -144,7 +147,7 @@ def test_retry_after_is_read_in_each_form(headers, seconds):
 @pytest.mark.parametrize("call", [complete, stream])
 @pytest.mark.parametrize("reply", [say("Hi", delay=600), raw(*[b"\n"] * 99_999, pace=0.02), raw(b"\n", pace=600)])
 def test_a_silent_or_dripping_server_meets_the_deadline(call, reply):
-    with pytest.raises(Busy, match="took too long"):
+    with pytest.raises(ModelBusyError, match="took too long"):
         call(reply, timeout=0.1)
 
 
@@ -163,7 +166,7 @@ def test_the_default_server_gets_the_environment_key_and_cannot_be_moved(monkeyp
         monkeypatch.setattr(endpoint, "OPENAI_URL", default.url)
         monkeypatch.setenv("OPENAI_BASE_URL", other.url)
         monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-        with pytest.raises(Unusable, match="OPENAI_API_KEY"):
+        with pytest.raises(ModelUnusableError, match="OPENAI_API_KEY"):
             LLM("m").complete(HELLO)
         monkeypatch.setenv("OPENAI_API_KEY", "secret")
         LLM("m").complete(HELLO)
@@ -219,7 +222,7 @@ def test_events_survive_any_line_ending_and_any_split(end):
     ],
 )
 def test_a_broken_stream_raises(reply):
-    with pytest.raises(Busy):
+    with pytest.raises(ModelBusyError):
         stream(reply)
 
 

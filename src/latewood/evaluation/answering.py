@@ -12,7 +12,7 @@ from latewood.errors import ModelError
 from latewood.evaluation.histories import Question
 from latewood.language.block import wrap
 from latewood.models.asking import Asker
-from latewood.models.llm import Chat, Completion, LanguageModel, Unusable
+from latewood.models.llm import Chat, Completion, LanguageModel, ModelUnusableError
 from latewood.models.prompting import Prompts, as_turns
 
 PROMPTS = ("answer", "judge")
@@ -36,17 +36,17 @@ class OutOfOrder(ModelError):
 
 
 class _Unpaused:
-    """An Asker would answer `Unusable` with a pause, and with advice to consolidate, which is beside the point here."""
+    """An Asker would answer an unusable model with a pause and advice to consolidate, which is beside the point."""
 
     def __init__(self, llm: LanguageModel) -> None:
         self.name, self._llm = llm.name, llm
 
     def complete(
         self, messages: Chat, *, schema: Mapping[str, Any] | None = None, max_tokens: int = 1024
-    ) -> Completion:
+    ) -> str | Completion:
         try:
             return self._llm.complete(messages, schema=schema, max_tokens=max_tokens)
-        except Unusable as error:
+        except ModelUnusableError as error:
             raise OutOfOrder(str(error)) from error
 
 

@@ -5,12 +5,13 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from latewood.errors import LatewoodError, ModelError
 from latewood.language.tokens import estimate_tokens
-from latewood.models.llm import Adapted, Busy, Chat, Completion, LanguageModel, Unusable
+from latewood.models.llm import Adapted, Chat, Completion, LanguageModel, ModelBusyError, ModelUnusableError
 from latewood.models.prompting import Prompts, as_turns, fingerprint
+from latewood.models.replies import flat_schema, read_json, without_reasoning
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -59,8 +60,6 @@ class Asker:
         """`before` runs ahead of every attempt, and may raise to keep the prompt from being sent."""
         from pydantic import ValidationError
 
-        from latewood.models.replies import flat_schema, read_json
-
         chat = [*as_turns(system), {"role": "user", "content": text}]
 
         def attempt() -> Completion:
@@ -68,16 +67,16 @@ class Asker:
             # A recall has no patience, and does not queue behind slow jobs.
             with self._slots if patience else nullcontext():
                 if self.paused:
-                    raise Unusable(self.paused)
+                    raise ModelUnusableError(self.paused)
                 self._wait(patience)
                 before()
                 try:
                     return self._complete(chat, schema=flat_schema(shape), max_tokens=max_tokens)
-                except Unusable as error:
+                except ModelUnusableError as error:
                     self.paused = f"Work with the LLM is paused. {error} Then run `latewood consolidate --retry`."
                     log.warning(self.paused)
-                    raise Unusable(self.paused) from error
-                except Busy as busy:
+                    raise ModelUnusableError(self.paused) from error
+                except ModelBusyError as busy:
                     self._heed(busy)
                     raise
 
@@ -122,11 +121,12 @@ class Asker:
         except Exception as error:  # A caller's own model may raise anything, and may quote the prompt in doing so.
             raise ModelError(f"The LLM {self.llm.name} raised {type(error).__name__}.") from error
 
-    def _complete(self, chat: Chat, **options: object) -> Completion:
+    def _complete(self, chat: Chat, **options: Any) -> Completion:
         with self._own_errors():
-            reply: object = self.llm.complete(chat, **options)  # type: ignore[arg-type]
+            reply: object = self.llm.complete(chat, **options)
         if isinstance(reply, str):
-            return Completion(reply, sum(estimate_tokens(turn["content"]) for turn in chat), estimate_tokens(reply))
+            read = sum(estimate_tokens(turn["content"]) for turn in chat)
+            return Completion(without_reasoning(reply), read, estimate_tokens(reply))
         if not isinstance(reply, Completion):
             raise ModelError(f"The LLM {self.llm.name} returned {type(reply).__name__}. Return the reply as a string.")
         return reply
@@ -147,18 +147,18 @@ class Asker:
             except Adapted:
                 if (adaptations := adaptations + 1) > _ADAPTATIONS:
                     raise
-            except Busy as busy:
+            except ModelBusyError as busy:
                 self._heed(busy)
                 if (failures := failures + 1) == _ATTEMPTS or not patience:
                     raise
                 if not busy.retry_after:
                     self.stopping.wait(0.25 * failures)
 
-    def _heed(self, busy: Busy) -> None:
+    def _heed(self, busy: ModelBusyError) -> None:
         if busy.retry_after:
             self._not_before = max(self._not_before, time.monotonic() + min(3600, busy.retry_after))
 
     def _wait(self, patience: float) -> None:
         wait = self._not_before - time.monotonic()
         if wait > patience or self.stopping.wait(max(0, wait)):
-            raise Busy("The LLM's server has asked for a pause. Work goes on after it.", retry_after=wait)
+            raise ModelBusyError("The LLM's server has asked for a pause. Work goes on after it.", retry_after=wait)

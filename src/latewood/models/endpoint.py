@@ -1,10 +1,9 @@
-"""One request to an OpenAI-compatible server: its address, its key, its deadline and what a refusal means.
+"""One request to an OpenAI-compatible server: its address, its key and its deadline.
 
 This speaks HTTP itself because OpenAI's client adds headers from the environment to every server's requests.
 """
 
 import json
-import math
 import os
 import re
 import socket
@@ -13,50 +12,21 @@ import time
 import weakref
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
-from email.utils import mktime_tz, parsedate_tz
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from latewood.errors import InputError, ModelError
+from latewood.models.failures import ModelBusyError, ModelUnusableError, failure
 
 if TYPE_CHECKING:
     import httpx2
 
 OPENAI_URL = "https://api.openai.com/v1"
+CHECK_URL = "Check the base URL, which usually ends in /v1."
 
 _Event = dict[str, Any] | None
 
 _MOST_BYTES = 256 << 20
-_NO_QUOTA = re.compile(r"insufficient[_ ](quota|balance)|credit balance is too low")
-_BAD_KEY = re.compile(r"invalid_api_key|api key not valid")
-_NO_MODEL = re.compile(
-    r"model_not_found|(unknown|invalid|no such) model|\bmodel \S* ?(does not exist|not exist|not found)"
-)
-_TOO_LARGE = re.compile(
-    r"too (long|large|many)|context[_ ](length|size|window)|batch[_ ]size|max_tokens_per_request"
-    r"|(exceed|at most|maximum|(less|more|larger) than).{0,60}(token|input|length|item|request|element)"
-)
-
-
-class Busy(ModelError):
-    """The same request may work later: after `retry_after` seconds, if the server said so."""
-
-    def __init__(self, message: str, retry_after: float | None = None) -> None:
-        super().__init__(message)
-        self.retry_after = retry_after
-
-
-class Unusable(ModelError):
-    """No request will work until somebody mends the key, the quota, the model's name or the address."""
-
-
-class Refused(ModelError):
-    """The server will not take this request. `reason` may quote the request: match on it, never show it."""
-
-    def __init__(self, message: str, reason: str = "", *, too_large: bool = False) -> None:
-        super().__init__(message)
-        self.reason = reason
-        self.too_large = too_large
 
 
 class Endpoint:
@@ -119,15 +89,15 @@ class Endpoint:
                     if response.is_success:
                         yield from chunks
                         return
-                    reason = _reason(b"".join(chunks))
-                raise self._failure(response.status_code, response.headers, reason)
+                    refusal = b"".join(chunks)
+                raise failure(str(self), response.status_code, response.headers, refusal)
         except httpx2.InvalidURL:
-            raise Unusable(f"The address of {self} cannot be used. Correct the base URL.") from None
+            raise ModelUnusableError(f"The address of {self} cannot be used. Correct the base URL.") from None
         except httpx2.HTTPError as error:
             # Not chained, because the library's errors may quote headers.
             if isinstance(error, httpx2.TimeoutException) or time.monotonic() >= deadline:
                 raise self._late() from None
-            raise Busy(
+            raise ModelBusyError(
                 f"The connection to {self} failed with {type(error).__name__}. Check that the server is running."
             ) from None
 
@@ -157,7 +127,9 @@ class Endpoint:
         if self._is_default and not key:
             key = os.environ.get("OPENAI_API_KEY", "").strip()
             if not key or not _fits_a_header(key):
-                raise Unusable(f"{self} needs a key. Set OPENAI_API_KEY, or give the base URL of another server.")
+                raise ModelUnusableError(
+                    f"{self} needs a key. Set OPENAI_API_KEY, or give the base URL of another server."
+                )
         return {"Authorization": f"Bearer {key}"} if key else {}
 
     def _connect(self) -> "httpx2.Client":
@@ -170,7 +142,9 @@ class Endpoint:
                 try:
                     self._client = httpx2.Client(timeout=self.timeout, trust_env=not local)
                 except (ImportError, OSError, ValueError, httpx2.InvalidURL):
-                    raise Unusable(f"Cannot connect to {self}. Check the proxy and certificate variables.") from None
+                    raise ModelUnusableError(
+                        f"Cannot connect to {self}. Check the proxy and certificate variables."
+                    ) from None
                 weakref.finalize(self, self._client.close)
             return self._client
 
@@ -180,37 +154,19 @@ class Endpoint:
         except (ValueError, RecursionError):
             reply = None
         if data.lstrip().startswith(b"<"):
-            raise Unusable(f"{self} answered with a web page. Check the base URL, which usually ends in /v1.")
+            raise ModelUnusableError(f"{self} answered with a web page. {CHECK_URL}")
         if not isinstance(reply, dict):
-            raise Busy(f"{self} sent a reply that cannot be read. Try again later.")
+            raise ModelBusyError(f"{self} sent a reply that cannot be read. Try again later.")
         if error := reply.get("error"):
             # Gateways send their 200 before they know the outcome, and the true status in the body.
             code = error.get("code") if isinstance(error, dict) else None
-            raise self._failure(code if isinstance(code, int) and 400 <= code < 600 else 500, {}, _reason(data))
+            raise failure(str(self), code if isinstance(code, int) and 400 <= code < 600 else 500, {}, data)
         return reply
 
-    def _failure(self, status: int, headers: Mapping[str, str], reason: str) -> ModelError:
-        """The server's own words are left out, since they may quote the key or the messages."""
-        said = f"{self} answered {status}"
-        retry = headers.get("x-should-retry")
-        if status == 402 or _NO_QUOTA.search(reason):
-            return Unusable(f"{said}: the quota is used up. Add credit to the account, or use another key.")
-        if status in (401, 403) or _BAD_KEY.search(reason):
-            return Unusable(f"{said}: the API key is missing, wrong or not allowed this model. Set a valid key.")
-        if _NO_MODEL.search(reason):
-            return Unusable(f"{said}: it has no such model. Check the model's name, or install it on the server.")
-        if status < 400 or status in (404, 405, 501):
-            return Unusable(f"{said}. Check the model's name, and the base URL, which usually ends in /v1.")
-        # llama.cpp reports an over-long input as a 500. A 429 speaks of too many requests or tokens a minute.
-        if status == 413 or (status in (400, 422, 500) and retry != "true" and _TOO_LARGE.search(reason)):
-            advice = "the request is too long. Send less, or give the model a larger context."
-            return Refused(f"{said}: {advice}", reason, too_large=True)
-        if retry == "true" or (retry != "false" and (status in (408, 409, 429) or status >= 500)):
-            return Busy(f"{said}: it is busy or failing. Try again later.", _retry_after(headers))
-        return Refused(f"{said}: it refused the request. The server's log may say why.", reason)
-
-    def _late(self) -> Busy:
-        return Busy(f"{self} took too long (the timeout is {self.timeout:g} s). Try again, or raise the timeout.")
+    def _late(self) -> ModelBusyError:
+        return ModelBusyError(
+            f"{self} took too long (the timeout is {self.timeout:g} s). Try again, or raise the timeout."
+        )
 
 
 def _checked_url(url: str) -> str:
@@ -242,29 +198,3 @@ def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
         yield from whole
     if pending.endswith(b"[DONE]") or not pending:
         yield from (pending, b"")
-
-
-def _reason(body: bytes) -> str:
-    """The words of an error in lower case, without the copy of the request that some servers attach."""
-
-    def words(value: object) -> str:
-        if isinstance(value, dict):
-            fields = ("error", "detail", "param", "loc", "code", "type", "message", "msg")
-            value = [value[field] for field in fields if value.get(field)]
-        return " ".join(map(words, value)) if isinstance(value, list) else str(value)
-
-    try:
-        return words(json.loads(body))[:2000].lower()
-    except (ValueError, RecursionError):
-        return body[:2000].decode("utf-8", "replace").lower()
-
-
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
-        with suppress(ValueError):
-            if math.isfinite(seconds := float(headers.get(name, "")) / per_second):
-                return max(seconds, 0.0)
-    with suppress(ValueError, OverflowError):
-        if date := parsedate_tz(headers.get("retry-after", "")):
-            return max(mktime_tz(date) - time.time(), 0.0)
-    return None

@@ -9,10 +9,11 @@ from typing import Any, Protocol
 
 from latewood.errors import InputError, ModelError
 from latewood.language.tokens import estimate_tokens
-from latewood.models.endpoint import Busy, Endpoint, Refused, Unusable
+from latewood.models.endpoint import CHECK_URL, Endpoint
+from latewood.models.failures import ModelBusyError, ModelUnusableError, Refused
 from latewood.models.replies import ReasoningFilter, without_reasoning
 
-__all__ = ["LLM", "Adapted", "Busy", "Chat", "Completion", "LanguageModel", "Unusable"]
+__all__ = ["LLM", "Adapted", "Chat", "Completion", "LanguageModel", "ModelBusyError", "ModelUnusableError"]
 
 Chat = Sequence[Mapping[str, str]]
 
@@ -43,14 +44,16 @@ class Adapted(ModelError):
 
 
 class LanguageModel(Protocol):
+    """What `Memory(llm=...)` takes. `complete` is called from several threads."""
+
     @property
     def name(self) -> str:
         """The identity that is stored with what the model writes."""
 
     def complete(
         self, messages: Chat, *, schema: Mapping[str, Any] | None = None, max_tokens: int = 1024
-    ) -> Completion:
-        """One attempt at a reply. A server may ignore `schema`, so the caller still validates."""
+    ) -> str | Completion:
+        """One attempt at a reply. It may ignore `schema`, since the caller validates."""
 
 
 class LLM:
@@ -80,7 +83,7 @@ class LLM:
         except Refused as refusal:
             raise self._adapt(body, refusal) from None
         if "choices" not in reply:
-            raise Unusable(f"{self._endpoint} sent no chat reply. Check the base URL, which usually ends in /v1.")
+            raise ModelUnusableError(f"{self._endpoint} sent no chat reply. {CHECK_URL}")
         draft = _Draft()
         draft.take(reply, "message")
         return draft.finish(body["messages"])
@@ -107,7 +110,7 @@ class LLM:
         except Refused as refusal:
             raise (refusal if draft.pieces else self._adapt(body, refusal)) from None
         if not done and not draft.finish_reason:
-            raise Busy(f"The reply of {self._endpoint} broke off. Try again.")
+            raise ModelBusyError(f"The reply of {self._endpoint} broke off. Try again.")
         if piece := visible.flush():
             yield piece
         yield draft.finish(body["messages"])

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from latewood.errors import InputError, ModelError
-from latewood.models.endpoint import Busy, Endpoint, Refused
+from latewood.models.endpoint import Endpoint
+from latewood.models.failures import ModelBusyError, Refused
 
 _FIRST_BATCH = 128
 _LONGEST_TEXT = 32_000  # Characters: about the 8,192 tokens that the roomiest common models take.
@@ -82,7 +83,7 @@ class RemoteEmbedder:
             started = time.monotonic()
             try:
                 return self._endpoint.post("/embeddings", body)
-            except Busy as busy:
+            except ModelBusyError as busy:
                 pause = usual if busy.retry_after is None else busy.retry_after
                 if pause > _LONGEST_PAUSE or time.monotonic() - started >= self._endpoint.timeout:
                     raise

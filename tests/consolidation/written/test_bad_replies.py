@@ -7,7 +7,7 @@ from scenes import by_words, held
 from scripted import fail, say
 from thinker import STAMPS, fact, think, thinking, written
 
-from latewood import InputError
+from latewood import Companion, InputError
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -80,6 +80,17 @@ def test_a_refused_parameter_is_sent_once(store, part):
         assert len(server.requests) == 3
 
 
+@pytest.mark.parametrize(("limit", "asked"), [(3000, [4096, 2048]), (500, [4096, 2048, 1024])])
+def test_a_server_that_refuses_the_room_for_a_reply_is_asked_for_less(store, limit, asked):
+    def script(body):
+        return fail(400, "'max_tokens' is too large.") if body["max_tokens"] > limit else think(body)
+
+    with thinking(store, script) as (memory, server):
+        memory.add([{"content": STAMPS}] + [{"content": "I see."}] * 5, user="ana", at="2024-01-01T09:00")
+        assert memory.consolidate(at="2024-01-01T09:01").failed == (asked[-1] > limit)
+        assert [request.body["max_tokens"] for request in server.requests] == asked
+
+
 class Own:
     name = "own"
 
@@ -101,6 +112,12 @@ def test_any_object_with_a_name_and_complete_is_a_model(store, reply):
         assert written(memory) == ["stamps"]
         assert (memory.status().llm, memory.status().usage.calls) == ("own", 1)
         assert memory.status().usage.prompt_tokens > 0
+
+
+def test_the_reasoning_of_such_an_object_is_not_remembered(store):
+    with by_words(store, llm=Own("<think>She sounds tired.</think>Rest well.")) as memory:
+        Companion(memory).reply("Good night.", user="ana")
+        assert [message.content for message in memory.messages(user="ana")] == ["Good night.", "Rest well."]
 
 
 @pytest.mark.parametrize(("reply", "named"), [(KeyError, "raised KeyError"), (None, "returned NoneType")])

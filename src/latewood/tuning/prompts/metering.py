@@ -10,8 +10,8 @@ from typing import Any
 
 from latewood.errors import LatewoodError
 from latewood.evaluation.rows import digest
-from latewood.models.endpoint import Refused
-from latewood.models.llm import LLM, Adapted, Busy, Chat, Completion
+from latewood.models.failures import Refused
+from latewood.models.llm import LLM, Adapted, Chat, Completion, ModelBusyError
 from latewood.tuning.prompts.caches import Cache
 
 _ATTEMPTS = 4
@@ -62,7 +62,7 @@ class Meter:
                 reply = ask()
             except Adapted:
                 continue
-            except Busy as busy:
+            except ModelBusyError as busy:
                 if (attempt := next(attempts)) == _ATTEMPTS:
                     raise
                 time.sleep(min(_LONGEST_WAIT, busy.retry_after or 0.25 * attempt))
