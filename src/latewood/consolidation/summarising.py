@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 from latewood.consolidation import extracts, schedule
 from latewood.consolidation.guarding import derive
@@ -37,10 +36,6 @@ class Material:
 
     def node(self, origin: str, sentences: Sequence[Sentence]) -> Node:
         return Node(self.place, self.start, self.end, self.last_said, origin, tuple(sentences), self.digest)
-
-
-class Summariser(Protocol):
-    def __call__(self, material: Material) -> Node: ...
 
 
 def extractive(material: Material) -> Node:
@@ -80,9 +75,8 @@ def gather(sql: Sql, owner: Owner, place: Place) -> Material | None:
 
 
 class Summarising:
-    def __init__(self, database: Database, summarise: Summariser = extractive, *, with_model: bool) -> None:
+    def __init__(self, database: Database, *, with_model: bool) -> None:
         self._database = database
-        self._summarise = summarise
         self._with_model = with_model
 
     def run(self, job: Job) -> None:
@@ -101,7 +95,7 @@ class Summarising:
             self._database,
             job,
             lambda sql, owner: gather(sql, owner, place),
-            lambda _, material: self._summarise(material) if material else None,
+            lambda _, material: extractive(material) if material else None,
             store,
         )
 

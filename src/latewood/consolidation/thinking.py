@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Protocol
 
 import numpy as np
 
@@ -26,11 +25,6 @@ from latewood.times import now_micros
 _ORDINARY = {"user": 0.2, "assistant": 0.1}
 
 
-class Extractor(Protocol):
-    def extract(self, owner: Owner, said: Mapping[int, Message]) -> dict[int, Thought]:
-        """A thought for each message, by seq."""
-
-
 class RuleExtractor:
     def __init__(self, database: Database, vectorizer: Vectorizer | None, embedding: Embedding | None) -> None:
         self._database = database
@@ -38,6 +32,7 @@ class RuleExtractor:
         self._moods = MoodReader(vectorizer)
 
     def extract(self, owner: Owner, said: Mapping[int, Message]) -> dict[int, Thought]:
+        """A thought for each message, by seq."""
         opening: dict[int, bytes] = {}
         if self._embedding:
             with suppress(ModelError):  # Mood then goes by words.
@@ -77,7 +72,7 @@ def with_rules(message: Message, claims: Sequence[Claim]) -> tuple[Claim, ...]:
 
 
 class Thinking:
-    def __init__(self, database: Database, extractor: Extractor) -> None:
+    def __init__(self, database: Database, extractor: RuleExtractor) -> None:
         self._database = database
         self._extractor = extractor
 
