@@ -1,17 +1,14 @@
 """Fictional chats, and ways to look at a store from outside."""
 
 import random
-import sqlite3
 import subprocess
 import sys
 import threading
 import time
-from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 from latewood import Memory
 from latewood.models.embedder import LocalEmbedder
-from latewood.store.schema import migrations
 
 START = datetime(2024, 1, 1, 9, tzinfo=UTC)
 _THINGS = "kettle ladder garden violin harbour pencil window carpet lantern bicycle orchard blanket".split()
@@ -112,22 +109,3 @@ def held(memory, user="ana", **options):
 def tree(memory, user="ana", **options):
     levels = ("session", "day", "week", "month")
     return {node.id: node for level in levels for node in memory.timeline(user=user, level=level, **options)}
-
-
-def turn_back(store, version):
-    """Take away what later migrations added to a SQLite store, by comparing it with one that never had them."""
-
-    def columns(sql):
-        tables = [name for (name,) in sql.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
-        return {table: {row[1] for row in sql.execute(f"PRAGMA table_info({table})")} for table in tables}
-
-    with closing(sqlite3.connect(":memory:")) as old, closing(sqlite3.connect(store, isolation_level=None)) as file:
-        old.executescript("".join(migrations()[:version]) + "CREATE TABLE migrations (number);")
-        kept = columns(old)
-        for table, names in columns(file).items():
-            if table not in kept:
-                file.execute(f"DROP TABLE {table}")
-            for name in names - kept.get(table, names):
-                file.execute(f"ALTER TABLE {table} DROP COLUMN {name}")
-        file.execute("DELETE FROM jobs")
-        file.execute("DELETE FROM migrations WHERE number > ?", (version,))

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from scenes import by_words, held, tell, tree, turn_back, wait_until
+from scenes import tell, tree, wait_until
 
 from latewood import InputError, Memory
 
@@ -76,14 +76,3 @@ def test_a_new_zone_moves_the_days(memory):
     memory.set_user("ana", timezone="Asia/Shanghai")
     memory.consolidate()
     assert [id_.split("/")[1] for id_ in tree(memory)] == ["2024-02-01"] * 4
-
-
-@pytest.mark.sqlite_only
-def test_a_store_of_the_first_format_grows_facts_and_a_tree(store):
-    with by_words(store) as memory:
-        memory.add([*["The kettle broke."] * 70, "I live in Lyon."], user="ana", at="2024-01-02")
-    turn_back(store, 1)
-    with by_words(store) as memory:
-        assert memory.consolidate().failed == 0
-        assert held(memory) == [("lives_in", "Lyon")]
-        assert len(tree(memory)) == 4

@@ -8,7 +8,7 @@ import pytest
 
 from latewood import InputError
 from latewood.cli import main
-from latewood.tuning.chats import Chat, Turn, hold_out, read_chats
+from latewood.tuning.lora.chats import Chat, Turn, hold_out, read_chats
 
 ASKED = {"role": "user", "content": "Olá\u2028?"}
 GOOD = json.dumps({"messages": [ASKED, {"role": "assistant", "content": "你好"}]}, ensure_ascii=False)

@@ -7,15 +7,15 @@ import pytest
 
 from latewood import InputError
 from latewood.cli import main
-from latewood.tuning.chats import Chat, Turn
+from latewood.tuning.lora.chats import Chat, Turn
 
 _SKIP = "the lora extra is not installed: pip install 'latewood[lora]'"
 peft = pytest.importorskip("peft", reason=_SKIP)
 torch = pytest.importorskip("torch", reason=_SKIP)
 transformers = pytest.importorskip("transformers", reason=_SKIP)
 
-from latewood.tuning.lora_examples import Encoder  # noqa: E402
-from latewood.tuning.lora_model import Learner, load_tokenizer  # noqa: E402
+from latewood.tuning.lora.examples import Encoder  # noqa: E402
+from latewood.tuning.lora.model import Learner, load_tokenizer  # noqa: E402
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 END = "<|im_end|>"

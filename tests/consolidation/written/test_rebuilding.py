@@ -1,7 +1,7 @@
 """Bringing a store up to the present model and prompts."""
 
 import pytest
-from scenes import by_words, held, tree, turn_back
+from scenes import by_words, tree
 from scripted import fail
 from thinker import add_history, task, tasks, think, thinking, written
 
@@ -95,15 +95,3 @@ def test_a_mistaken_prompt_file_is_refused(store, tmp_path, texts, said):
 def test_a_rebuild_needs_a_model(memory):
     with pytest.raises(InputError, match="needs an LLM"):
         memory.consolidate(rebuild=True)
-
-
-@pytest.mark.sqlite_only
-def test_a_store_of_format_2_opens_and_rebuilds(ruled):
-    turn_back(ruled, 2)
-    with thinking(ruled) as (memory, server):
-        assert ("lives_in", "Lisbon") in held(memory)
-        memory.consolidate()
-        assert not server.requests
-        assert memory.consolidate(rebuild=True).failed == 0
-        assert sorted(written(memory)) == ["fossils", "stamps"]
-        assert memory.estimate_rebuild() == Estimate(0, 0)

@@ -1,0 +1,149 @@
+"""Writes a store's conversations as chat JSON Lines, to train a model on replying and on post-thinking."""
+
+import json
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from latewood.companion import Turn, prompt_for
+from latewood.consolidation.written.window import extraction_prompt, window_around
+from latewood.errors import InputError, StoreError
+from latewood.knowledge.thoughts import RULES, Thought
+from latewood.memory import Memory
+from latewood.models.prompting import Prompts, as_turns
+from latewood.records import Message
+from latewood.settings import MAX_QUERY_CHARACTERS, Settings
+from latewood.store.users import Owner
+from latewood.transfer.files import read_path, replacing
+from latewood.tuning.data.replay import Replay, Said, exchanges
+from latewood.tuning.data.thoughts import extraction
+
+REPLY, THINK = TASKS = ("reply", "think")
+
+Example = tuple[str, list[Turn], str]  # a task, a prompt and its reply
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    path: str
+    users: int
+    lines: dict[str, int]  # by task
+    by_rules: int  # `think` lines that teach the rules' reading and not a model's
+    unread: int  # messages with no thoughts yet
+    too_long: int  # questions that the companion would refuse
+
+
+def write_data(
+    memory: Memory,
+    target: str | Path,
+    *,
+    user: str | None = None,
+    tasks: Collection[str] = TASKS,
+    budget: int = 400,
+    llm_only: bool = False,
+    prompts: Prompts | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Written:
+    """One user's or everyone's. The store is only read. `progress` gets (done, total) messages."""
+    engine = memory._engine
+    path, owners = read_path(target, engine.database), engine.owners(user)
+    if user is not None and not owners:
+        raise InputError(f"There is no user {user!r}. `latewood users` lists them.")
+    total, done = memory.status(user=user).messages, 0
+    lines, users = Counter[str](), set[str]()
+    with (
+        replacing(path) as partial,
+        partial.open("w", encoding="utf-8", newline="\n") as file,
+        tempfile.TemporaryDirectory(prefix="latewood-") as folder,
+        _scratch_like(memory, Path(folder, "replay.db")) as scratch,
+    ):
+        maker = _Maker(scratch, prompts or Prompts({}), tasks, budget, llm_only)
+        for owner in owners:
+            replay = Replay(engine.database, owner, scratch._engine.database)
+            for exchange in exchanges(engine.database, owner):
+                for example in maker.examples(replay, exchange):
+                    print(_line(owner.id, *example), file=file)
+                    lines[example[0]] += 1
+                    users.add(owner.id)
+                done += len(exchange)
+                progress(done, total)
+            replay.close()
+        _check_unchanged(memory, [owner for owner in owners if owner.id in users])
+        if not lines:
+            raise InputError(
+                "There is nothing to train on. `reply` needs a user's message that the assistant answers, "
+                f"and `think` one that `latewood consolidate` has read{' with an LLM' if llm_only else ''}."
+            )
+    noted = maker.noted
+    counts = {task: lines[task] for task in TASKS if task in tasks}
+    return Written(str(path), len(users), counts, noted["by_rules"], noted["unread"], noted["too_long"])
+
+
+def _scratch_like(memory: Memory, store: Path) -> Memory:
+    vectorizer, settings = memory._engine.vectorizer, memory._engine.settings
+    same = Settings(timezone=settings.timezone, preset=settings.preset, without=settings.without, cache_mb=0)
+    return Memory(store, embedder=vectorizer._embedder if vectorizer else False, settings=same, background=False)
+
+
+def _check_unchanged(memory: Memory, owners: Sequence[Owner]) -> None:
+    """What was erased during the run must not turn up in a file that is finished after it."""
+    for owner in owners:
+        now = memory._engine.owner(owner.id)
+        if not now or (now.key, now.epoch) != (owner.key, owner.epoch):
+            raise StoreError(
+                f"Something of {owner.id!r} was erased or edited meanwhile, so nothing was written. Run it again."
+            )
+
+
+def _line(user: str, task: str, prompt: Sequence[Turn], reply: str) -> str:
+    """A weight of 0 marks a reply as context, as in OpenAI's fine-tuning format."""
+    context = [{**turn, "weight": 0} if turn["role"] == "assistant" else turn for turn in prompt]
+    messages = [*context, {"role": "assistant", "content": reply}]
+    return json.dumps({"user": user, "task": task, "messages": messages}, ensure_ascii=False)
+
+
+@dataclass(frozen=True, slots=True)
+class _Maker:
+    scratch: Memory
+    prompts: Prompts
+    tasks: Collection[str]
+    budget: int
+    llm_only: bool
+    noted: Counter[str] = field(default_factory=Counter)
+
+    def examples(self, replay: Replay, exchange: Sequence[Said]) -> Iterator[Example]:
+        first, *answer = exchange
+        replayed = {replay.add(first): first}
+        for said in answer:
+            if REPLY in self.tasks:
+                yield from self._reply(replay.owner.id, first[1], said[1])
+            replayed[replay.add(said)] = said
+        made = {seq: thought for seq, (_, _, thought) in replayed.items() if thought}
+        self.noted["unread"] += len(replayed) - len(made)
+        _, message, thought = first
+        if (
+            THINK in self.tasks
+            and message.role == "user"
+            and thought
+            and not (self.llm_only and thought.origin == RULES)
+        ):
+            self.noted["by_rules"] += thought.origin == RULES
+            yield self._think(replay.owner, {seq: said[1] for seq, said in replayed.items()}, made)
+        replay.conclude(made)
+
+    def _reply(self, user: str, question: Message, reply: Message) -> Iterator[Example]:
+        if len(question.content) > MAX_QUERY_CHARACTERS:
+            self.noted["too_long"] += 1
+            return
+        chat, _, plan = prompt_for(self.scratch, self.prompts, user, question, budget=self.budget, as_of_then=True)
+        if plan:
+            self.scratch.mark_followed_up(user=user, facts=[plan.id])
+        yield REPLY, chat, reply.content
+
+    def _think(self, owner: Owner, new: Mapping[int, Message], made: Mapping[int, Thought]) -> Example:
+        with self.scratch._engine.database.read() as sql:
+            window = window_around(sql, owner, new)
+        chat = [*as_turns(extraction_prompt(self.prompts)), {"role": "user", "content": window.text}]
+        return THINK, chat, extraction(window, made)
