@@ -33,9 +33,10 @@ from latewood.settings import Settings
 
 if TYPE_CHECKING:
     from latewood.async_memory import AsyncMemory
-    from latewood.companion import Companion
+    from latewood.companion import Companion, Reply
     from latewood.memory import Memory
-    from latewood.models.llm import LLM
+    from latewood.models.failures import ModelBusyError, ModelUnusableError
+    from latewood.models.llm import LLM, Completion
     from latewood.models.remote_embedder import RemoteEmbedder
 
 __all__ = [
@@ -43,6 +44,7 @@ __all__ = [
     "AsyncMemory",
     "Checkup",
     "Companion",
+    "Completion",
     "Consolidation",
     "Erasure",
     "Estimate",
@@ -56,7 +58,9 @@ __all__ = [
     "LatewoodError",
     "Memory",
     "Message",
+    "ModelBusyError",
     "ModelError",
+    "ModelUnusableError",
     "Mood",
     "Pattern",
     "Period",
@@ -65,6 +69,7 @@ __all__ = [
     "ProfileLine",
     "Recollection",
     "RemoteEmbedder",
+    "Reply",
     "Settings",
     "Skip",
     "Status",
@@ -78,9 +83,13 @@ __all__ = [
 _LAZY = {
     "AsyncMemory": "async_memory",
     "Companion": "companion",
-    "Memory": "memory",
+    "Completion": "models.llm",
     "LLM": "models.llm",
+    "Memory": "memory",
+    "ModelBusyError": "models.failures",
+    "ModelUnusableError": "models.failures",
     "RemoteEmbedder": "models.remote_embedder",
+    "Reply": "companion",
 }
 
 if not TYPE_CHECKING:
