@@ -88,10 +88,10 @@ def _delete(
         return
     feedback.erase(sql, owner.key, doomed)
     messages.erase(sql, owner.key, found)
-    drop_dependents(sql, owner, {message.id for message in found.values()})
+    bereft = drop_dependents(sql, owner, {message.id for message in found.values()})
     remade = rebuild(sql, owner, _places(sql, owner, found))
     if with_model:
-        schedule.queue_writing(sql, owner.key, remade)
+        schedule.queue_writing(sql, owner.key, sorted(bereft.union(remade), key=lambda place: place.id))
     users.save(sql, replace(owner, epoch=owner.epoch + 1))
 
 

@@ -70,3 +70,16 @@ def test_words_borrowed_from_an_uncited_message_go_with_it(store, borrower):
         assert_gone(memory, store, "stamps")
         assert memory.consolidate().failed == 0
         assert_gone(memory, store, "stamps")
+
+
+def test_the_profiles_of_later_months_are_written_again_too(store):
+    with thinking(store) as (memory, server):
+        add_history(memory)
+        memory.consolidate()
+        start = len(server.requests)
+        erasure = memory.forget(user="ana", ids=["h3"])
+        assert not any("2024-02" in summary for summary in erasure.summaries)
+        assert memory.consolidate().failed == 0
+        assert [task(request.body) for request in server.requests[start:] if "fossils" in request.prompt] == ["profile"]
+        assert any("fossils" in line.text for line in memory.profile(user="ana").lines if line.section == "identity")
+        assert_gone(memory, store, "peanuts")
