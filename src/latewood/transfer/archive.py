@@ -16,7 +16,7 @@ from latewood.transfer.fields import Fields
 from latewood.transfer.lines import VERSION, Person, Record, Said, decode, encode
 
 _LONGEST_LINE = 64 << 20
-_OPENING = re.compile(r'\s*\{\s*(?:"exported_at"\s*:\s*"[^"]*"\s*,\s*)?"latewood"\s*:')
+OPENING = re.compile(r'\s*\{\s*(?:"exported_at"\s*:\s*"[^"]*"\s*,\s*)?"latewood"\s*:')
 # JSON leaves these bare. Some editors break lines at the first three, and the speaker's mark is invisible.
 _ESCAPED = re.compile("[\x85\u2028\u2029\ufffc]")
 
@@ -43,7 +43,7 @@ def is_archive(path: Path) -> bool:
         if not path.is_file():
             return False
         with path.open(encoding=_encoding(path), errors="replace") as file:
-            return bool(_OPENING.match(file.read(200)))
+            return bool(OPENING.match(file.read(200)))
     except (OSError, UnicodeError):
         return False  # The readers of other formats say what is wrong with it.
 

@@ -8,6 +8,7 @@ from datetime import datetime
 from latewood.arguments import Draft
 from latewood.consolidation import schedule
 from latewood.consolidation.adding import Sorted, add_history, preview_history
+from latewood.consolidation.worker import Progress
 from latewood.errors import InputError
 from latewood.knowledge.tree import Place
 from latewood.records import DateOrder, Import, Message, Skip
@@ -17,7 +18,7 @@ from latewood.transfer import archive
 from latewood.transfer.files import read_path
 from latewood.transfer.readers import Conversation, Skipped, read_history
 from latewood.transfer.restoring import restore
-from latewood.transfer.tally import BATCH_CHARACTERS, BATCH_MESSAGES, Progress, Tally
+from latewood.transfer.tally import BATCH_CHARACTERS, BATCH_MESSAGES, Tally
 
 
 @dataclass(frozen=True, slots=True)

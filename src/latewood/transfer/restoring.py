@@ -11,6 +11,7 @@ from pathlib import Path
 from latewood.consolidation import schedule
 from latewood.consolidation.adding import sort_out
 from latewood.consolidation.thinking import with_rules
+from latewood.consolidation.worker import Progress
 from latewood.errors import InputError
 from latewood.knowledge.thoughts import Thought
 from latewood.knowledge.tree import Place
@@ -23,7 +24,7 @@ from latewood.times import DAY, now_micros, read_zone
 from latewood.transfer import archive
 from latewood.transfer.grafting import Graft, graft
 from latewood.transfer.lines import Person, Record, Said
-from latewood.transfer.tally import BATCH_CHARACTERS, BATCH_MESSAGES, Progress, Tally
+from latewood.transfer.tally import BATCH_CHARACTERS, BATCH_MESSAGES, Tally
 
 
 @dataclass(slots=True)

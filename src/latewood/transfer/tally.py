@@ -1,12 +1,9 @@
 """What an import has done so far, and the report that it makes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from latewood.consolidation.adding import Sorted
 from latewood.records import Import, Skip
-
-Progress = Callable[[int, int], None]
 
 # The most that one transaction takes, so that other writers get their turn and memory stays flat.
 BATCH_MESSAGES, BATCH_CHARACTERS = 2000, 2_000_000

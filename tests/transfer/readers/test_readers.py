@@ -203,3 +203,25 @@ def test_a_damaged_file_gives_storable_drafts_or_an_input_error(read, name, star
     for draft in drafts(found):
         assert storable(draft.content) == draft.content.strip() != ""
         assert read_id(draft.id, "id") and read_metadata(draft.metadata)
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Question,Answer", "prompt,response", "user,assistant", "message,reply", "问题,回答", "question,answer,note"],
+)
+def test_a_row_may_be_a_question_and_its_answer(read, header):
+    found = read(f'{header}\nWhere?,"In Lisbon, by the sea"\nWhy?,\n')
+    said = [(draft.role, draft.content) for draft in drafts(found)]
+    assert said == [("user", "Where?"), ("assistant", "In Lisbon, by the sea"), ("user", "Why?")]
+    assert found[0].user is None and not skipped(found)
+
+
+@pytest.mark.parametrize("header", ["user_id,text", "User,Message", "用户,内容", "user,question,answer"])
+def test_a_user_column_says_whose_each_row_is_whatever_lies_between(read, header):
+    found = read(f"{header}\nana,Hi\nbob,Hello\nana,Yes\n,Whose?\n")
+    assert [(each.user, texts([each])) for each in found] == [
+        ("ana", ["Hi", "Yes"]),
+        ("bob", ["Hello"]),
+        (None, ["Whose?"]),
+    ]
+    assert found[0].drafts == drafts(read(f"{header}\nana,Hi\nana,Yes\n"))

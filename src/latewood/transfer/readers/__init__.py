@@ -8,13 +8,15 @@ from functools import partial
 from pathlib import Path
 
 from latewood.errors import InputError
+from latewood.records import DateOrder
+from latewood.transfer import archive
 from latewood.transfer.readers import documents, table, whatsapp
-from latewood.transfer.readers.dates import DateOrder, decide_order
+from latewood.transfer.readers.dates import decide_order
 from latewood.transfer.readers.drafting import Ids, label
 from latewood.transfer.readers.found import Conversation, Found, Note, Skipped, batched
 from latewood.transfer.readers.sources import Source, find_sources
 
-__all__ = ["Conversation", "DateOrder", "History", "Note", "Skipped", "read_history"]
+__all__ = ["Conversation", "History", "Note", "Skipped", "read_history"]
 
 _EXPECTED = (
     "Expected a ChatGPT or Claude export, OpenAI or ShareGPT messages, a WhatsApp or Telegram chat, a mem0 dump, "
@@ -44,7 +46,8 @@ class History:
         if not self._parts:
             raise self._no_messages(self._unread[0])
         self.format: str = self._parts[0].format
-        if me is not None and self.format in _BETWEEN_PEOPLE:
+        self._between_people = any(part.format in _BETWEEN_PEOPLE for part in self._parts)
+        if me is not None and self._between_people:
             self._check_me(me)
 
     def __iter__(self) -> Iterator[Conversation | Skipped | Note]:
@@ -61,7 +64,7 @@ class History:
             yield found
         if not any_message:
             raise self._no_messages(fault)
-        if self._me is None and self.format in _BETWEEN_PEOPLE and None not in speakers and speakers:
+        if self._me is None and self._between_people and None not in speakers and speakers:
             yield Note(
                 f"Nothing marks your own messages in {self._name}, so none is taken to be about you. "
                 f"Name yourself with --me (me= in Python). The speakers are {_listed(speakers)}."
@@ -131,6 +134,9 @@ def _recognize(source: Source, order: DateOrder | None, *, find_owner: bool) -> 
         return Skipped(source.name, "it is empty.")
     if "\0" in head[:1000] and re.search("[\1-\10]", head[:1000]):
         return Skipped(source.name, "it is not text. Save a spreadsheet as CSV, and unpack an archive that is no zip.")
+    if archive.OPENING.match(head):
+        # Its lines would pass for OpenAI messages, all of one user.
+        return Skipped(source.name, "it is Latewood's own export. Import that file by itself, unpacked.")
     start, layout = whatsapp.starts_at(head), table.find_layout(head)
     fault = Skipped(source.name, "its format is not known.")
     if _JSON_START.match(head):

@@ -66,7 +66,7 @@ class Cursor:
         while self.peek() and (aside := _ASIDE.match(self._text, self._at)):
             self._at = aside.end()
 
-    def value(self, limit: int = MAX_CONVERSATION_CHARACTERS) -> object:
+    def value(self, limit: int | None = None) -> object:
         """Parse the next value. On failure the cursor stays before it."""
         self.peek()
         while True:
@@ -84,8 +84,8 @@ class Cursor:
                 if error.pos < len(self._text) - _LONGEST_LITERAL and not error.msg.startswith("Unterminated"):
                     self._count_fault()
                     raise Broken(fault) from None
-                if len(self._text) - self._at > limit:
-                    raise (Lost if limit == MAX_CONVERSATION_CHARACTERS else Broken)(TOO_LARGE) from None
+                if len(self._text) - self._at > (limit or MAX_CONVERSATION_CHARACTERS):
+                    raise Broken(TOO_LARGE) from None
                 if not self._read_more():
                     raise Broken(fault) from None
             except ValueError:
@@ -106,7 +106,7 @@ class Cursor:
             if match is None or (match[0][0] == '"' and match.end() == len(self._text)):
                 self._at = match.start() if match else len(self._text)
                 if len(self._text) - self._at > MAX_CONVERSATION_CHARACTERS:
-                    raise Lost(TOO_LARGE)
+                    raise Lost(f"{TOO_LARGE} Nothing after it was read.")
                 if not self._read_more():
                     raise Lost(CUT_OFF)
                 continue

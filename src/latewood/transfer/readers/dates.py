@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
-from typing import Literal
 
 from latewood.errors import InputError
 from latewood.language.terms import normalized
+from latewood.records import DateOrder
 from latewood.times import read_time
-
-DateOrder = Literal["dmy", "mdy"]
 
 MORNING = r"a\.? ?m\.?|vorm\.|上午|凌晨|早上|清晨|午前|오전|ص"
 AFTERNOON = r"p\.? ?m\.?|nachm\.|下午|中午|晚上|傍晚|午後|오후|م"

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from latewood.errors import InputError
-from latewood.records import Role
-from latewood.transfer.readers.dates import DateOrder, parse_time
+from latewood.records import DateOrder, Role
+from latewood.transfer.readers.dates import parse_time
 from latewood.transfer.readers.drafting import ROLES, Ids, Sittings, context_of, drafts_of, label, origin, role_word
 from latewood.transfer.readers.found import MAX_CONVERSATION_CHARACTERS, Conversation, Found, Skipped
 from latewood.transfer.readers.sources import Source
@@ -59,6 +59,8 @@ def find_layout(head: str) -> Layout | None:
             for column, names in _NAMES.items():
                 if name := next((name for name in names.split() if name in header), None):
                     columns[column] = header.index(name)
+            if {"question", "answer", "text"} <= columns.keys() and header[columns["text"]] in ("note", "memory"):
+                del columns["text"]  # It is a remark on the pair.
             if "answer" in columns and "question" not in columns and not ("role" in columns or "name" in columns):
                 asked = next((column for column in ("text", "user") if column in columns), None)
                 columns.update({"question": columns.pop(asked)} if asked else {})
@@ -149,7 +151,8 @@ def times(source: Source, layout: Layout) -> Iterator[tuple[str, str]]:
 
 
 def read(source: Source, layout: Layout, order: DateOrder | None, ids: Ids) -> Iterator[Found]:
-    sittings, metadata, previous = Sittings(), origin("csv"), ""
+    sittings, metadata = Sittings(), origin("csv")
+    previous: dict[str | None, str] = {}  # by user, so that nobody's ids depend on another's rows
     for found in _rows(source, layout):
         if isinstance(found, Skipped):
             yield found
@@ -165,11 +168,11 @@ def read(source: Source, layout: Layout, order: DateOrder | None, ids: Ids) -> I
             at = parse_time(f"{at.isoformat()}Z")
         user, named = label(row.get("user")), label(row.get("session"))
         for role, name, text in said:
-            context = label(row.get("id")) or context_of(text, previous)
+            context = label(row.get("id")) or context_of(text, previous.get(user, ""))
             id_ = ids.make("csv", (user, named, role, name), text, at=at, context=context)
             # The rows of several users are interleaved, so their pauses say nothing.
             session = named or (None if user else sittings.session(id_, at))
-            previous = text
+            previous[user] = text
             drafts = drafts_of(role, text, id_, name=name, session=session, at=at, metadata=metadata)
             yield Conversation(place, drafts, user)
 

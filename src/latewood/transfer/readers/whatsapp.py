@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from latewood.errors import InputError
-from latewood.transfer.readers.dates import AFTERNOON, MORNING, DateOrder, parse_time
+from latewood.records import DateOrder
+from latewood.transfer.readers.dates import AFTERNOON, MORNING, parse_time
 from latewood.transfer.readers.drafting import Ids, Sittings, drafts_of, label, origin
 from latewood.transfer.readers.found import MAX_CONVERSATION_CHARACTERS, TOO_LARGE, Conversation, Found, Skipped
 from latewood.transfer.readers.sources import Source
