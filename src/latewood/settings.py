@@ -13,6 +13,7 @@ MAX_METADATA_BYTES = 16 << 10
 MAX_METADATA_DEPTH = 8
 MAX_ID_CHARACTERS = 256
 
+PRESETS = ("latewood", "tim", "memorybank", "trimem", "timem")
 LAYERS = ("messages", "facts", "summaries", "profiles")
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from scripted import Server, fail, prompt_of
 
-from latewood.cli.options import PRESETS
+from latewood.settings import PRESETS
 
 MARKS = {"correctness": 1, "coherence": 0.5}
 

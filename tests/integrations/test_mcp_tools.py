@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -123,7 +124,7 @@ def test_recall_goes_by_words_while_the_model_downloads(store):
 
     warming = WarmingEmbedder(Downloading(), patience=0)
     with Memory(store, embedder=warming) as memory:
-        server = create_server(memory, lambda _: "ana", model_ready=warming.wait)
+        server = create_server(memory, lambda _: "ana", warming)
         call(server, "remember", text="I moved to Lisbon.")
         early = call(server, "recall", query="Where did I move?").structured_content
         arrived.set()
@@ -131,6 +132,11 @@ def test_recall_goes_by_words_while_the_model_downloads(store):
         assert "Lisbon" in early["memory"] and "only words" in early["note"]
         assert call(server, "recall", query="Where did I move?").structured_content["note"] == ""
         assert memory.status().embedded == 1
+
+
+def test_outside_the_tools_a_question_waits_for_the_model():
+    warming = WarmingEmbedder(SimpleNamespace(name="slow", embed=lambda texts, query: "vectors"))
+    assert warming.embed(["Where?"], query=True) == "vectors"
 
 
 def test_stdio_keeps_any_text_with_no_model_and_a_legacy_encoding(no_model):

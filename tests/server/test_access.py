@@ -24,6 +24,7 @@ BODIES = {
     "/api/users": {"name": "Mallory"},
     "/api/consolidate": {},
     "/api/reindex": {},
+    "/api/check": {"repair": True},
     "/api/reply": {"text": "Hello."},
     "/api/reply/stream": {"text": "Hello."},
 }

@@ -1,6 +1,10 @@
 """The MCP tools over HTTP, under the server's keys."""
 
 import asyncio
+import re
+import subprocess
+import sys
+from types import SimpleNamespace
 from urllib.parse import quote
 
 import httpx2
@@ -8,6 +12,8 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from serving import serving
+
+from latewood import StoreError
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -19,6 +25,14 @@ CALLS = {
     "forget": {"ids": ["home"], "confirm": True},
 }
 ACCEPT = {"Accept": "application/json, text/event-stream"}
+DOWNLOADING = """
+import sys, threading
+from latewood.cli import main
+from latewood.models.embedder import LocalEmbedder
+
+LocalEmbedder.embed = lambda *_, **__: threading.Event().wait()
+sys.exit(main(sys.argv[1:]))
+"""
 
 
 @pytest.fixture
@@ -87,3 +101,34 @@ def test_a_foreign_host_or_origin_needs_a_key(served):
 
 def test_no_idle_stream_is_offered(served):
     assert served.client().get("/mcp", headers=ACCEPT).status_code == 405
+    meta = {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
+    params = {"_meta": meta, "notifications": {"toolsListChanged": True}}
+    body = {"jsonrpc": "2.0", "id": 1, "method": "subscriptions/listen", "params": params}
+    headers = ACCEPT | {"MCP-Protocol-Version": "2026-07-28", "Mcp-Method": body["method"]}
+    with served.client().stream("POST", "/mcp", json=body, headers=headers) as response:
+        assert "-32601" in next(line for line in response.iter_lines() if "jsonrpc" in line)  # No such method.
+
+
+@pytest.mark.parametrize("kind", [StoreError, KeyError])
+def test_a_client_is_not_told_the_servers_own_trouble(served, monkeypatch, caplog, kind):
+    def fail(*_, **__):
+        raise kind(words)
+
+    words = "zq7734"
+    monkeypatch.setattr(served.memory, "add", fail)
+    answer = post(served.client(), "remember")
+    assert answer.json()["result"]["isError"] and words not in answer.text
+    # The words of any other error may be a message's.
+    assert (words in caplog.text) == (kind is StoreError)
+
+
+def test_recall_does_not_wait_for_a_download(store):
+    command = [sys.executable, "-c", DOWNLOADING, "serve", "--store", store, "--embedder", "slow", "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            url = re.search(r"http://[\d.:]+", process.stderr.readline())[0]
+            calls = {"remember": {"text": "I live in Lisbon."}, "recall": CALLS["recall"]}
+            found = converse(SimpleNamespace(url=url), calls)["recall"].structured_content
+        finally:
+            process.kill()
+    assert "Lisbon" in found["memory"] and "only words" in found["note"]

@@ -174,6 +174,17 @@ def test_a_latewood_key_never_goes_upstream(start, configured, expected):
     assert [request.headers.get("authorization") for request in proxy.upstream.requests] == expected
 
 
+def test_the_successor_of_the_user_field_names_the_user_too(start, memory):
+    proxy = start()
+    proxy.ask("I live in Lisbon.", safety_identifier="ana")
+    proxy.ask("I live in Oslo.", safety_identifier="ana", user="bob")
+    assert [stored(memory, name)[:1] for name in ("ana", "bob", "default")] == [
+        ["I live in Lisbon."],
+        ["I live in Oslo."],
+        [],
+    ]
+
+
 def test_users_stay_apart(start, memory):
     proxy = start()
     everyone, bob = proxy.server.key(), proxy.server.key("bob")

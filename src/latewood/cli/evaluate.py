@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from latewood.cli.options import PRESETS, Options, with_model_options
+from latewood.cli.options import Options, with_model_options
 from latewood.cli.terminal import counted, progress_bar, say, show_json, show_table
-from latewood.settings import LAYERS
+from latewood.settings import LAYERS, PRESETS
 
 if TYPE_CHECKING:
     from latewood.evaluation.histories import History

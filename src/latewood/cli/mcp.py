@@ -27,15 +27,13 @@ def mcp(options: Options) -> None:
     except ImportError as error:
         raise click.ClickException(str(error)) from None
     from latewood.arguments import read_id
-    from latewood.integrations.warming import WarmingEmbedder
-    from latewood.models.embedder import DEFAULT_MODEL, LocalEmbedder
 
-    user, model = read_id(options.user, "--user"), options.embedder or DEFAULT_MODEL
+    user = read_id(options.user, "--user")
     with redirect_stdout(_GuardedStdout()):
-        is_local = options.embedder_url is None and model.lower() != "none"
-        warming = WarmingEmbedder(LocalEmbedder(model)) if is_local else None
+        if warming := options.warming():
+            warming.start()
         with options.open(create=True, llm=True, background=True, embedder=warming) as memory:
-            create_server(memory, lambda _: user, model_ready=lambda: not warming or warming.wait()).run("stdio")
+            create_server(memory, lambda _: user, warming).run("stdio")
 
 
 class _GuardedStdout(io.StringIO):

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import click
 
 from latewood.errors import InputError, StoreError
+from latewood.settings import PRESETS as PRESETS
 from latewood.settings import Settings
 
 if TYPE_CHECKING:
+    from latewood.integrations.warming import WarmingEmbedder
     from latewood.memory import Memory
     from latewood.models.embedder import Embedder
     from latewood.models.llm import LLM
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
-
-PRESETS = ("latewood", "tim", "memorybank", "trimem", "timem")
 
 # Each is a flag, its field of Options, its metavar (None for a switch) and its help.
 _SHARED = (
@@ -77,6 +77,11 @@ class Options:
     def llm_judges(self) -> bool:
         return self.llm_planner or self.llm_gate
 
+    @property
+    def store_is_missing(self) -> bool:
+        """Whether a file was named, and is not there."""
+        return bool(self.store and "://" not in self.store and not Path(self.store).expanduser().exists())
+
     def need_llm(self, purpose: str) -> None:
         if not self.has_llm:
             raise InputError(
@@ -95,7 +100,7 @@ class Options:
         embedder: "Embedder | None" = None,
     ) -> "Memory":
         """Without `create`, a mistyped path is an error and not a new, empty store. Without `llm`, none is used."""
-        if not create and self.store and "://" not in self.store and not Path(self.store).expanduser().exists():
+        if not create and self.store_is_missing:
             raise StoreError(f"There is no store at {self.store}. Check the path, or start one with `latewood add`.")
 
         from latewood.memory import Memory
@@ -124,6 +129,14 @@ class Options:
         from latewood.models.remote_embedder import RemoteEmbedder
 
         return {"embedder": RemoteEmbedder(self.embedder, self.embedder_url, self.embedder_key)}
+
+    def warming(self) -> "WarmingEmbedder | None":
+        """The embedder to `open` with for the MCP tools, if it is one that runs in this process."""
+        from latewood.integrations.warming import WarmingEmbedder
+        from latewood.models.embedder import DEFAULT_MODEL, LocalEmbedder
+
+        model = self.embedder or DEFAULT_MODEL
+        return WarmingEmbedder(LocalEmbedder(model)) if self.embedder_url is None and model.lower() != "none" else None
 
     def model(self, name: str | None = None) -> "LLM":
         """The LLM, or another model of its server."""

@@ -4,10 +4,11 @@ from typing import Any
 
 import click
 
-from latewood.cli.options import PRESETS, Options, pairs_option, with_options
+from latewood.cli.options import Options, pairs_option, with_options
 from latewood.cli.terminal import counted, read_stdin, say, show_json, show_table
 from latewood.cli.upkeep import caught_up
 from latewood.records import Item, Recollection
+from latewood.settings import PRESETS
 
 _SIGNALS_SHOWN = 4
 

@@ -112,13 +112,14 @@ def serve(
     from latewood.server.running import create_server, listen, supervise, url_of
 
     log_to_stderr(access_log=access_log)
-    alone = workers == 1
+    alone, warming = workers == 1, options.warming()
     with (
-        options.open(create=True, llm=True, background=alone and not no_jobs) as memory,
+        options.open(create=True, llm=True, background=alone and not no_jobs, embedder=warming) as memory,
         listen(memory, config) as listener,
         suppress(KeyboardInterrupt),
     ):
-        server = create_server(memory, config)  # With several processes too, so that a mistake is reported once.
+        # With several processes too, so that a mistake is reported once.
+        server = create_server(memory, config, warming)
         # uvicorn raises the signal again once it has stopped, and SIGTERM would then skip closing the store.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         click.echo(f"Serving at {url_of(listener)}, with a page there and routes at /docs. Ctrl-C stops it.", err=True)
@@ -143,8 +144,9 @@ def _serve_in_child(
 
     log_to_stderr(access_log=access_log)
     try:
-        with options.open(llm=True, background=jobs) as memory:
-            run_supervised(create_server(memory, config), listener)
+        warming = options.warming()
+        with options.open(llm=True, background=jobs, embedder=warming) as memory:
+            run_supervised(create_server(memory, config, warming), listener)
     except LatewoodError as error:
         complain(str(error))
         raise SystemExit(1) from None

@@ -83,7 +83,7 @@ def import_(options: Options, paths: Sequence[str], no_consolidate: bool, **choi
 def _opened(options: Options, *, dry_run: bool) -> Iterator["Memory"]:
     """A dry run leaves no new store behind."""
     with tempfile.TemporaryDirectory(prefix="latewood-") as folder:
-        if dry_run and options.store and "://" not in options.store and not Path(options.store).expanduser().exists():
+        if dry_run and options.store_is_missing:
             options = replace(options, store=str(Path(folder, "empty.db")))
         with options.open(create=True, llm=True) as memory:
             yield memory

@@ -1,15 +1,18 @@
 """Memory as five MCP tools. The transport says whose memory it is, and no tool can name another."""
 
 import inspect
+import logging
+import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from latewood.errors import InputError, LatewoodError
+from latewood.errors import InputError, LatewoodError, StoreError
+from latewood.integrations.warming import WarmingEmbedder
 from latewood.language.block import one_line, wrap
 from latewood.memory import Memory
 from latewood.records import Level, Message
@@ -20,6 +23,8 @@ try:
     from mcp.types import ToolAnnotations
 except ImportError as error:
     raise ImportError("This needs the MCP SDK. Install it with: pip install 'latewood[mcp]'") from error
+
+log = logging.getLogger("latewood")
 
 _INSTRUCTIONS = (
     "The user's long-term memory, shared by all their conversations. Call `recall` before answering anything that "
@@ -64,8 +69,8 @@ class Forgotten:
 class _Tools:
     """Each docstring is what the model reads about that tool."""
 
-    def __init__(self, memory: Memory, user_of: Callable[[Any], str], model_ready: Callable[[], bool]) -> None:
-        self._memory, self._user_of, self._model_ready = memory, user_of, model_ready
+    def __init__(self, memory: Memory, user_of: Callable[[Any], str], warming: WarmingEmbedder | None) -> None:
+        self._memory, self._user_of, self._warming = memory, user_of, warming
 
     def remember(
         self,
@@ -98,8 +103,9 @@ class _Tools:
         with self._as_user(context) as user:
             if not query.strip():
                 raise InputError("The query is empty. Ask a question, or call `profile` for an overview.")
-            notes = [] if self._model_ready() else ["The embedding model has not loaded, so only words were matched."]
-            found = self._memory.recall(query, user=user, budget=budget, since=since, until=until, reinforce=True)
+            with self._warming.hurried() if self._warming else nullcontext(True) as is_ready:
+                found = self._memory.recall(query, user=user, budget=budget, since=since, until=until, reinforce=True)
+        notes = [] if is_ready else ["The embedding model has not loaded, so only words were matched."]
         if not found.items:
             notes.append("Nothing was found.")
         # A summary or a profile rests on many messages, most of which have nothing to do with the question.
@@ -159,10 +165,19 @@ class _Tools:
 
     @contextmanager
     def _as_user(self, context: Context) -> Iterator[str]:
+        request = context.request_context.request
         try:
-            yield self._user_of(context.request_context.request)
+            yield self._user_of(request)
+        except StoreError as error:
+            if request is None:
+                raise ToolError(str(error)) from None
+            log.error("%s", error)  # It says where the store is, which is for a server's operator to know.
+            raise ToolError("The store cannot be used. The server's log says why.") from None
         except LatewoodError as error:
             raise ToolError(str(error)) from None
+        except Exception as error:  # noqa: BLE001 - The SDK would log its words, which may hold a message's text.
+            log.error("Unexpected %s at\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+            raise ToolError("Latewood failed. Please report this as a bug, with its log.") from None
 
 
 class _StrictServer(MCPServer):
@@ -176,12 +191,16 @@ class _StrictServer(MCPServer):
         return await super().call_tool(name, arguments, *rest, **more)
 
 
-def create_server(
-    memory: Memory, user_of: Callable[[Any], str], *, model_ready: Callable[[], bool] = lambda: True
-) -> MCPServer:
-    """`user_of` names the user, given the HTTP request or on stdio None. A `LatewoodError` from it refuses the call."""
-    server = _StrictServer("latewood", instructions=_INSTRUCTIONS, version=version("latewood"), log_level=None)
-    tools = _Tools(memory, user_of, model_ready)
+def create_server(memory: Memory, user_of: Callable[[Any], str], warming: WarmingEmbedder | None = None) -> MCPServer:
+    """`user_of` names the user, given the HTTP request or on stdio None. A `LatewoodError` from it refuses the call.
+
+    `warming` is the memory's embedder, if that may need a download.
+    """
+    # The tools never change. A subscription would be an idle stream that outlives its key and holds up a shutdown.
+    server = _StrictServer(
+        "latewood", instructions=_INSTRUCTIONS, version=version("latewood"), log_level=None, subscriptions=False
+    )
+    tools = _Tools(memory, user_of, warming)
     # Recall counts as reading: it slows the fading of what it finds, and changes no content.
     functions: list[Callable[..., object]] = [tools.remember, tools.recall, tools.profile, tools.timeline, tools.forget]
     for function in functions:

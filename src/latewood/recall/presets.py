@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from latewood.errors import InputError
-from latewood.settings import LAYERS
+from latewood.settings import LAYERS, PRESETS
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +44,6 @@ _PRESETS = {
 
 
 def read_preset(name: object, without: Collection[str]) -> Preset:
-    if not isinstance(name, str) or name not in _PRESETS:
-        raise InputError(f"preset must be one of {', '.join(_PRESETS)}, not {name!r:.40}.")
+    if not isinstance(name, str) or name not in PRESETS:
+        raise InputError(f"preset must be one of {', '.join(PRESETS)}, not {name!r:.40}.")
     return replace(_PRESETS[name], layers=_PRESETS[name].layers - set(without)) if without else _PRESETS[name]

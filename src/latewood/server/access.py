@@ -4,12 +4,14 @@ import asyncio
 import ipaddress
 import re
 from dataclasses import dataclass
+from urllib.parse import unquote_to_bytes
 
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from latewood.errors import LatewoodError
+from latewood.arguments import read_id
+from latewood.errors import InputError, LatewoodError
 from latewood.server.config import ServerConfig
 from latewood.server.errors import HttpError, as_http_error
 from latewood.server.limits import RateLimit, read_ahead
@@ -48,6 +50,16 @@ class Caller:
     def need_all_users(self) -> None:
         if self.user is not None:
             raise HttpError(403, "needs_all_users", "This needs a key from `latewood keys create --all`.")
+
+
+def header_id(request: Request, name: str) -> str | None:
+    """The user or session that a header names."""
+    if (value := request.headers.get(name)) is None:
+        return None
+    try:
+        return read_id(unquote_to_bytes(value.encode("latin-1")).decode(), name)
+    except UnicodeDecodeError:
+        raise InputError(f"{name} must be UTF-8, which may be percent-encoded.") from None
 
 
 def route_path(scope: Scope) -> str:

@@ -4,8 +4,9 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
+from latewood.integrations.warming import WarmingEmbedder
 from latewood.memory import Memory
-from latewood.server import chat, feedback, monitoring, reference, rest, transfer
+from latewood.server import chat, monitoring, reference, rest, transfer
 from latewood.server.access import Access
 from latewood.server.config import ServerConfig
 from latewood.server.errors import handle_errors
@@ -14,8 +15,8 @@ from latewood.server.page import page_routes
 from latewood.server.proxy.routes import proxy_routes
 
 
-def create_app(memory: Memory, config: ServerConfig) -> FastAPI:
-    """An ASGI application over `memory`, which stays the caller's to close."""
+def create_app(memory: Memory, config: ServerConfig, warming: WarmingEmbedder | None = None) -> FastAPI:
+    """An ASGI application over `memory`, which stays the caller's to close. `warming` is its embedder."""
     app = FastAPI(
         title="Latewood",
         version=version("latewood"),
@@ -27,11 +28,11 @@ def create_app(memory: Memory, config: ServerConfig) -> FastAPI:
     app.state.memory, app.state.config = memory, config
     app.state.metrics = monitoring.Metrics()
     handle_errors(app)
-    for module in (rest, feedback, transfer, chat, monitoring, reference):
+    for module in (rest, transfer, chat, monitoring, reference):
         app.include_router(module.router)
     app.include_router(page_routes())
     app.include_router(proxy_routes(memory, config))
-    add_mcp(app, memory, config)
+    add_mcp(app, memory, config, warming)
     app.add_middleware(Access, database=memory._engine.database, config=config)
     app.add_middleware(monitoring.Monitor, metrics=app.state.metrics)  # Outermost, so that refusals count too.
     return app

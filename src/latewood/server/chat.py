@@ -17,12 +17,14 @@ router = api_router()
 
 
 @router.post("/reply")
-def reply(memory: TheMemory, caller: TheCaller, body: shapes.Say) -> shapes.Exchange:
+def reply(memory: TheMemory, caller: TheCaller, body: shapes.ReplyRequest) -> shapes.ReplyResponse:
     """Store what the user says, recall, have the LLM reply, and store the reply."""
     said = _begin(memory, caller, body)
     for _ in said:
         pass
-    return shapes.Exchange(question=said.question, recollection=said.recollection, text=said.text, message=said.message)
+    return shapes.ReplyResponse(
+        question=said.question, recollection=said.recollection, text=said.text, message=said.message
+    )
 
 
 @router.post(
@@ -30,13 +32,13 @@ def reply(memory: TheMemory, caller: TheCaller, body: shapes.Say) -> shapes.Exch
     response_class=Response,
     responses={200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}}},
 )
-def stream_reply(memory: TheMemory, caller: TheCaller, body: shapes.Say) -> Response:
+def stream_reply(memory: TheMemory, caller: TheCaller, body: shapes.ReplyRequest) -> Response:
     """A reply as events: `recollection`, a `piece` for each bit of text, and then `done` or `error`."""
     said = _begin(memory, caller, body)
     return ClosingStream(_events(said), said.close, "text/event-stream", {"X-Accel-Buffering": "no"})
 
 
-def _begin(memory: Memory, caller: Caller, body: shapes.Say) -> Reply:
+def _begin(memory: Memory, caller: Caller, body: shapes.ReplyRequest) -> Reply:
     user = caller.resolve(body.user)
     if not memory._engine.asker:
         raise HttpError(409, "no_llm", "The companion needs an LLM. Start the server with --llm MODEL --llm-url URL.")
@@ -44,14 +46,14 @@ def _begin(memory: Memory, caller: Caller, body: shapes.Say) -> Reply:
 
 
 def _events(said: Reply) -> Iterator[bytes]:
-    yield _event("recollection", shapes.Recalled(question=said.question, recollection=said.recollection))
+    yield _event("recollection", shapes.RecollectionEvent(question=said.question, recollection=said.recollection))
     try:
         for piece in said:
-            yield _event("piece", shapes.Piece(text=piece))
+            yield _event("piece", shapes.PieceEvent(text=piece))
     except LatewoodError as error:
         yield _event("error", as_http_error(error).body())
     else:
-        yield _event("done", shapes.Replied(text=said.text, message=said.message))
+        yield _event("done", shapes.DoneEvent(text=said.text, message=said.message))
 
 
 def _event(name: str, data: BaseModel) -> bytes:

@@ -24,14 +24,14 @@ _ROUTING = {
 _MOST_FAULTS = 3
 
 
-class Problem(BaseModel):
+class ErrorDetail(BaseModel):
     type: str
     code: str
     message: str
 
 
-class ErrorBody(BaseModel):
-    error: Problem
+class ErrorResponse(BaseModel):
+    error: ErrorDetail
 
 
 class HttpError(LatewoodError):
@@ -41,9 +41,9 @@ class HttpError(LatewoodError):
         super().__init__(message)
         self.status, self.code, self.message, self.headers = status, code, storable(message), headers
 
-    def body(self) -> ErrorBody:
+    def body(self) -> ErrorResponse:
         kind = _TYPES.get(self.status, "server_error" if self.status >= 500 else "invalid_request_error")
-        return ErrorBody(error=Problem(type=kind, code=self.code, message=self.message))
+        return ErrorResponse(error=ErrorDetail(type=kind, code=self.code, message=self.message))
 
     def response(self) -> JSONResponse:
         return JSONResponse(self.body().model_dump(), self.status, self.headers)

@@ -3,21 +3,20 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
-from urllib.parse import unquote_to_bytes
 
 from fastapi import FastAPI, Request
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.routing import Route
 
-from latewood.errors import InputError
 from latewood.integrations.mcp import create_server
+from latewood.integrations.warming import WarmingEmbedder
 from latewood.memory import Memory
-from latewood.server.access import Caller
+from latewood.server.access import Caller, header_id
 from latewood.server.config import ServerConfig
 
 
-def add_mcp(app: FastAPI, memory: Memory, config: ServerConfig) -> None:
-    server = create_server(memory, _user_of)
+def add_mcp(app: FastAPI, memory: Memory, config: ServerConfig, warming: WarmingEmbedder | None) -> None:
+    server = create_server(memory, _user_of, warming)
     transport = server.streamable_http_app(
         stateless_http=True,
         json_response=True,
@@ -39,8 +38,4 @@ def add_mcp(app: FastAPI, memory: Memory, config: ServerConfig) -> None:
 
 def _user_of(request: Request) -> str:
     caller: Caller = request.state.caller
-    header = request.headers.get("x-latewood-user")
-    try:
-        return caller.resolve(None if header is None else unquote_to_bytes(header.encode("latin-1")).decode())
-    except UnicodeError:
-        raise InputError("X-Latewood-User must be UTF-8. Percent-encode what is not ASCII.") from None
+    return caller.resolve(header_id(request, "X-Latewood-User"))

@@ -10,14 +10,14 @@ from prometheus_client.exposition import choose_encoder
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from latewood.server.errors import ErrorBody, as_http_error
-from latewood.server.routing import BEARER, TheCaller, TheMemory
+from latewood.server.errors import ErrorResponse, as_http_error
+from latewood.server.routing import BEARER, TheCaller, TheMemory, operation_id
 from latewood.server.shapes import Health
 from latewood.store import jobs, keys
 from latewood.times import now_micros
 
 log = logging.getLogger("latewood.server.requests")
-router = APIRouter(generate_unique_id_function=lambda route: route.name)
+router = APIRouter(generate_unique_id_function=operation_id)
 
 
 class Metrics:
@@ -75,7 +75,7 @@ async def health() -> Health:
     return Health()
 
 
-@router.get("/ready", responses={503: {"model": ErrorBody}})
+@router.get("/ready", responses={503: {"model": ErrorResponse}})
 def ready(memory: TheMemory) -> Health:
     """The store can be read."""
     with memory._engine.database.read() as sql:

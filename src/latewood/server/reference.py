@@ -20,7 +20,7 @@ body { max-width: 56rem; margin: 2rem auto; padding: 0 1rem }
 h3 { margin: 2rem 0 0; padding-top: 1rem; border-top: 1px solid #8884; font-family: ui-monospace, monospace }
 td { padding: .1rem 1.5rem .1rem 0; vertical-align: top }
 </style><h1>Latewood API</h1>
-<p>Send a key as <code>Authorization: Bearer KEY</code>. Every error is an <a href="#ErrorBody">ErrorBody</a>.
+<p>Send a key as <code>Authorization: Bearer KEY</code>. Every error is an <a href="#ErrorResponse">ErrorResponse</a>.
 Fields in bold are required. For tools, there is the <a href="openapi.json">OpenAPI spec</a>.</p>"""
 
 

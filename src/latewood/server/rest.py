@@ -1,16 +1,18 @@
 """`Memory`'s methods as routes. A field has the name of its argument, and the caller settles the user."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated, Any
 
 from fastapi import Query
 from pydantic import BaseModel
 
 from latewood.records import (
+    Checkup,
     Consolidation,
     Erasure,
     Estimate,
     Fact,
+    Feedback,
     Message,
     Period,
     Profile,
@@ -29,13 +31,13 @@ def arguments(given: BaseModel) -> dict[str, Any]:
 
 
 @router.get("/caller")
-async def who(caller: TheCaller, _query: Annotated[shapes.Parameters, Query()]) -> shapes.Who:
+async def caller(caller: TheCaller, _query: Annotated[shapes.Parameters, Query()]) -> shapes.Caller:
     """Whose memory the key reaches."""
-    return shapes.Who(user=caller.user, key=caller.key)
+    return shapes.Caller(user=caller.user, key=caller.key)
 
 
 @router.post("/messages")
-def add(memory: TheMemory, caller: TheCaller, body: shapes.Add) -> list[Message]:
+def add(memory: TheMemory, caller: TheCaller, body: shapes.AddRequest) -> list[Message]:
     """Store a string, an OpenAI-style message or a list of them: all, or on an error none."""
     return memory.add(user=caller.resolve(body.user), **arguments(body))
 
@@ -50,7 +52,7 @@ def messages(
 
 
 @router.post("/recall")
-def recall(memory: TheMemory, caller: TheCaller, body: shapes.Recall) -> Recollection:
+def recall(memory: TheMemory, caller: TheCaller, body: shapes.RecallRequest) -> Recollection:
     """What answers a question or a live chat, in at most `budget` tokens, as the memory stood at `at`."""
     return memory.recall(user=caller.resolve(body.user), **arguments(body))
 
@@ -80,25 +82,37 @@ def activity(memory: TheMemory, caller: TheCaller, query: Annotated[shapes.Activ
 
 
 @router.post("/forget")
-def forget(memory: TheMemory, caller: TheCaller, body: shapes.Forget) -> Erasure:
+def forget(memory: TheMemory, caller: TheCaller, body: shapes.ForgetRequest) -> Erasure:
     """Erase messages and all that was derived from them. `dry_run` only says what would go."""
     return memory.forget(user=caller.resolve(body.user), **arguments(body))
 
 
 @router.post("/pin")
-def pin(memory: TheMemory, caller: TheCaller, body: shapes.Pin) -> shapes.Pinned:
+def pin(memory: TheMemory, caller: TheCaller, body: shapes.PinRequest) -> shapes.PinResponse:
     """Keep messages, or those that state some facts, from fading."""
-    return shapes.Pinned(messages=memory.pin(user=caller.resolve(body.user), **arguments(body)))
+    return shapes.PinResponse(messages=memory.pin(user=caller.resolve(body.user), **arguments(body)))
 
 
 @router.post("/followed-up", status_code=204)
-def mark_followed_up(memory: TheMemory, caller: TheCaller, body: shapes.FollowUp) -> None:
+def mark_followed_up(memory: TheMemory, caller: TheCaller, body: shapes.MarkFollowedUpRequest) -> None:
     """Take plans off the profile's `follow_ups`."""
     memory.mark_followed_up(user=caller.resolve(body.user), facts=body.facts)
 
 
+@router.post("/feedback")
+def add_feedback(memory: TheMemory, caller: TheCaller, body: shapes.AddFeedbackRequest) -> Feedback:
+    """Record that a question was answered rightly or wrongly. It is erased with the messages in `sources`."""
+    return memory.add_feedback(user=caller.resolve(body.user), **arguments(body))
+
+
+@router.get("/feedback")
+def feedback(memory: TheMemory, caller: TheCaller, query: Annotated[shapes.UserQuery, Query()]) -> list[Feedback]:
+    """The user's feedback, in time order."""
+    return memory.feedback(user=caller.resolve(query.user))
+
+
 @router.post("/users")
-def set_user(memory: TheMemory, caller: TheCaller, body: shapes.SetUser) -> User:
+def set_user(memory: TheMemory, caller: TheCaller, body: shapes.SetUserRequest) -> User:
     """Say what the user is called in chats, and in which zone their days begin."""
     return memory.set_user(caller.resolve(body.user), **arguments(body))
 
@@ -112,14 +126,14 @@ def users(memory: TheMemory, caller: TheCaller, query: Annotated[shapes.UsersQue
 
 
 @router.get("/status")
-def status(memory: TheMemory, caller: TheCaller, query: Annotated[shapes.UserQuery, Query()]) -> shapes.Standing:
+def status(memory: TheMemory, caller: TheCaller, query: Annotated[shapes.UserQuery, Query()]) -> shapes.Status:
     """Counts and problems, of one user or of all that the key reaches."""
     state = memory.status(user=caller.narrow(query.user))
-    return shapes.Standing.model_validate(asdict(state) | {"store": state.store if caller.user is None else None})
+    return shapes.Status.model_validate(asdict(state) | {"store": state.store if caller.user is None else None})
 
 
 @router.post("/consolidate")
-def consolidate(memory: TheMemory, caller: TheCaller, body: shapes.Consolidate) -> Consolidation:
+def consolidate(memory: TheMemory, caller: TheCaller, body: shapes.ConsolidateRequest) -> Consolidation:
     """Answer once the work that is due has been done or has failed, for one user or all that the key reaches."""
     return memory.consolidate(user=caller.narrow(body.user), **arguments(body))
 
@@ -131,6 +145,16 @@ def estimate_rebuild(memory: TheMemory, caller: TheCaller, query: Annotated[shap
 
 
 @router.post("/reindex")
-def reindex(memory: TheMemory, caller: TheCaller, body: shapes.UserBody) -> Consolidation:
+def reindex(memory: TheMemory, caller: TheCaller, body: shapes.ReindexRequest) -> Consolidation:
     """Make the vectors afresh, for one user or all that the key reaches."""
     return memory.reindex(user=caller.narrow(body.user))
+
+
+@router.post("/check")
+def check(memory: TheMemory, caller: TheCaller, body: shapes.CheckRequest) -> Checkup:
+    """Verify one user, or all that the key reaches, against their messages. `repair` remakes what is faulty."""
+    found = memory.check(user=caller.narrow(body.user), **arguments(body))
+    if caller.user is None:
+        return found
+    # The details of a damaged file are about everyone's rows.
+    return replace(found, faults=tuple(fault if fault.user else replace(fault, ids=()) for fault in found.faults))

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
+from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from latewood.memory import Memory
 from latewood.server.access import UPLOADS, Caller, route_path
-from latewood.server.errors import ErrorBody, HttpError
+from latewood.server.errors import ErrorResponse, HttpError
 
 _NOT_CACHED = {"Cache-Control": "no-store"}  # A browser's cache would keep what is forgotten.
 # Only for the spec. `Access` has checked the key by the time that a route runs.
@@ -38,15 +39,20 @@ async def _prepare(request: Request, response: Response) -> None:
     response.headers.update(_NOT_CACHED)
 
 
+def operation_id(route: APIRoute) -> str:
+    """What a generated client calls the route: its function's name."""
+    return route.name
+
+
 def api_router() -> APIRouter:
     return APIRouter(
         prefix="/api",
         dependencies=[BEARER, Depends(_prepare)],
         responses={
-            "4XX": {"model": ErrorBody, "description": "The request is refused."},
-            "5XX": {"model": ErrorBody, "description": "The store or a model failed."},
+            "4XX": {"model": ErrorResponse, "description": "The request is refused."},
+            "5XX": {"model": ErrorResponse, "description": "The store or a model failed."},
         },
-        generate_unique_id_function=lambda route: route.name,
+        generate_unique_id_function=operation_id,
     )
 
 

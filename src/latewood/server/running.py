@@ -12,6 +12,7 @@ from multiprocessing.process import BaseProcess
 import uvicorn
 
 from latewood.errors import InputError
+from latewood.integrations.warming import WarmingEmbedder
 from latewood.memory import Memory
 from latewood.server.access import is_loopback
 from latewood.server.app import create_app
@@ -48,11 +49,11 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def create_server(memory: Memory, config: ServerConfig) -> uvicorn.Server:
+def create_server(memory: Memory, config: ServerConfig, warming: WarmingEmbedder | None = None) -> uvicorn.Server:
     """Call its `run([listener])`, and set `should_exit` to stop it from another thread."""
     return uvicorn.Server(
         uvicorn.Config(
-            create_app(memory, config),
+            create_app(memory, config, warming),
             access_log=False,  # Its lines hold query strings, and so user ids.
             log_config=None,
             server_header=False,

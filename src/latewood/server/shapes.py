@@ -1,4 +1,7 @@
-"""What the REST routes take and give. They check types and names; `Memory` checks the values."""
+"""What the REST routes take and give. They check types and names; `Memory` checks the values.
+
+Generated clients carry these names, so a body is named after its route's function: `add` takes an `AddRequest`.
+"""
 
 from typing import Annotated, Any, Literal
 
@@ -34,7 +37,7 @@ class UserQuery(Parameters):
     user: Id | None = None
 
 
-class Turn(Body):
+class ChatMessage(Body):
     """An OpenAI-style message. Only the text of user and assistant turns is kept."""
 
     role: Literal["user", "assistant", "system", "developer", "tool", "function"] = "user"
@@ -60,13 +63,13 @@ def _form(value: object) -> str:
 
 # Choosing the form first makes an error name the real fault, and not each form that the value is not.
 _Text = Annotated[str, Tag("text")]
-_Turn = Annotated[Turn, Tag("turn")]
+_Turn = Annotated[ChatMessage, Tag("turn")]
 _One = Annotated[_Text | _Turn, Discriminator(lambda value: "text" if isinstance(value, str) else "turn")]
 Turns = Annotated[_Text | _Turn | Annotated[list[_One], Field(fail_fast=True), Tag("list")], Discriminator(_form)]
 Ids = Annotated[list[Id], Field(fail_fast=True)]
 
 
-class Add(UserBody):
+class AddRequest(UserBody):
     messages: Turns
     session: Id | None = None
     at: Time | None = None
@@ -74,7 +77,7 @@ class Add(UserBody):
     importance: Importance | None = None
 
 
-class Recall(UserBody):
+class RecallRequest(UserBody):
     query: Turns
     budget: Budget = 512
     at: Time | None = None
@@ -85,13 +88,21 @@ class Recall(UserBody):
     preset: str | None = None
 
 
-class Consolidate(UserBody):
+class ConsolidateRequest(UserBody):
     at: Time | None = None
     retry: bool = False
     rebuild: bool = False
 
 
-class Forget(UserBody):
+class ReindexRequest(UserBody):
+    pass
+
+
+class CheckRequest(UserBody):
+    repair: bool = False
+
+
+class ForgetRequest(UserBody):
     ids: Ids | None = None
     facts: Ids | None = None
     session: Id | None = None
@@ -100,22 +111,30 @@ class Forget(UserBody):
     dry_run: bool = False
 
 
-class Pin(UserBody):
+class PinRequest(UserBody):
     ids: Ids | None = None
     facts: Ids | None = None
     pinned: bool = True
 
 
-class FollowUp(UserBody):
+class MarkFollowedUpRequest(UserBody):
     facts: Ids
 
 
-class SetUser(UserBody):
+class AddFeedbackRequest(UserBody):
+    question: str
+    right: bool
+    answer: Annotated[str, Field(description="The right answer, whatever was replied.")] | None = None
+    sources: Ids = []
+    at: Time | None = None
+
+
+class SetUserRequest(UserBody):
     name: Id | None = None
     timezone: Annotated[str, Field(examples=["Europe/Lisbon"])] | None = None
 
 
-class Say(UserBody):
+class ReplyRequest(UserBody):
     text: str
     session: Id | None = None
     at: Time | None = None
@@ -192,20 +211,20 @@ class UserPage(BaseModel):
     next: str | None
 
 
-class Pinned(BaseModel):
+class PinResponse(BaseModel):
     """The ids of the messages that were found."""
 
     messages: tuple[str, ...]
 
 
-class Who(BaseModel):
+class Caller(BaseModel):
     """`user` is null for a caller who reaches all users, and `key` (the key's id) on an open server."""
 
     user: str | None
     key: str | None
 
 
-class Standing(BaseModel):
+class Status(BaseModel):
     """What the store holds and has left to do. `store` is null for a user's key."""
 
     store: str | None
@@ -220,23 +239,23 @@ class Standing(BaseModel):
     problems: tuple[str, ...]
 
 
-class Recalled(BaseModel):
+class RecollectionEvent(BaseModel):
     question: Message
     recollection: Recollection
 
 
-class Piece(BaseModel):
+class PieceEvent(BaseModel):
     text: str
 
 
-class Replied(BaseModel):
+class DoneEvent(BaseModel):
     """`message` is the stored reply, or null if the question was erased meanwhile."""
 
     text: str
     message: Message | None
 
 
-class Exchange(Replied, Recalled):
+class ReplyResponse(DoneEvent, RecollectionEvent):
     """The user's stored turn, what it recalled, and the reply."""
 
 

@@ -5,20 +5,21 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
-from urllib.parse import unquote_to_bytes
 
 from fastapi import APIRouter, FastAPI, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from latewood.arguments import read_count, read_id, read_optional_id
+from latewood.arguments import read_count, read_optional_id
 from latewood.errors import InputError
 from latewood.memory import Memory
+from latewood.server.access import header_id
 from latewood.server.config import ServerConfig
 from latewood.server.errors import HttpError
 from latewood.server.proxy.chat import Chat
 from latewood.server.proxy.relay import Relay
 from latewood.server.proxy.turns import inject
 from latewood.server.proxy.upstream import Upstream
+from latewood.server.routing import BEARER, operation_id
 
 # For the docs alone: a model of the body would drop or refuse what only the upstream understands.
 _SCHEMA = {
@@ -47,13 +48,13 @@ def proxy_routes(memory: Memory, config: ServerConfig) -> APIRouter:
 
     def prepare(request: Request, content: bytes) -> tuple[Chat, bytes]:
         body = _read_body(content)
-        named = _header(request, "X-Latewood-User") or read_optional_id(body.get("user") or None, "user")
-        chat = Chat(memory, request.state.caller.resolve(named), _header(request, "X-Latewood-Session"))
+        named = header_id(request, "X-Latewood-User") or _named_user(body)
+        chat = Chat(memory, request.state.caller.resolve(named), header_id(request, "X-Latewood-Session"))
         if prompt := chat.begin(body["messages"], budget):
             content = json.dumps(body | {"messages": inject(body["messages"], prompt)}).encode()
         return chat, content
 
-    router = APIRouter(prefix="/v1", tags=["proxy"], lifespan=lifespan)
+    router = APIRouter(prefix="/v1", dependencies=[BEARER], lifespan=lifespan, generate_unique_id_function=operation_id)
 
     @router.post("/chat/completions", openapi_extra=_BODY)
     async def chat_completions(request: Request) -> Response:
@@ -81,10 +82,7 @@ def _read_body(content: bytes) -> dict[str, Any]:
     return dict(body)
 
 
-def _header(request: Request, name: str) -> str | None:
-    if (value := request.headers.get(name)) is None:
-        return None
-    try:
-        return read_id(unquote_to_bytes(value.encode("latin-1")).decode(), name)
-    except UnicodeDecodeError:
-        raise InputError(f"{name} must be UTF-8, which may be percent-encoded.") from None
+def _named_user(body: dict[str, Any]) -> str | None:
+    # OpenAI is replacing `user`. Without its successor, all of a newer client's users would share one memory.
+    field = "user" if body.get("user") else "safety_identifier"
+    return read_optional_id(body.get(field) or None, field)
