@@ -1,6 +1,6 @@
 """A LangChain agent that knows in one conversation what it was told in another.
 
-pip install 'latewood[langchain]' langchain-openai
+pip install '.[langchain]' langchain-openai
 python examples/langchain_agent.py http://localhost:11434/v1 llama3.2
 
 LATEWOOD_LLM_KEY is the server's key, if it needs one. LATEWOOD_EMBEDDER=none skips the embedding model's download.

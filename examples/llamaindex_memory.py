@@ -1,6 +1,6 @@
 """A LlamaIndex memory that brings what was said in one session into the next. It needs no LLM.
 
-pip install 'latewood[llamaindex]'
+pip install '.[llamaindex]'
 python examples/llamaindex_memory.py
 
 LATEWOOD_EMBEDDER=none skips the embedding model's download.

@@ -1,6 +1,6 @@
 """Tell `latewood mcp` something, start it afresh, and ask for it back. It needs no LLM.
 
-pip install 'latewood[mcp]'
+pip install '.[mcp]'
 python examples/mcp_client.py
 """
 

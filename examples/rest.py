@@ -1,6 +1,6 @@
 """Remember, recall and forget over HTTP, against a server on a temporary store.
 
-Needs `pip install 'latewood[server]'`.
+Needs `pip install '.[server]'`.
 """
 
 import re
