@@ -175,3 +175,15 @@ def test_a_closed_memory_says_so(memory):
     memory.close()
     with pytest.raises(StoreError, match="closed"):
         memory.add("x", user="ana")
+
+
+def test_the_openai_packages_message_is_taken_alone_or_in_a_list(memory):
+    from openai.types.chat import ChatCompletionMessage
+
+    reply = ChatCompletionMessage(role="assistant", content="Noted.")
+    stored = memory.add(reply, user="ana") + memory.add(["I keep bees.", reply], user="ana")
+    assert [(m.role, m.content) for m in stored] == [
+        ("assistant", "Noted."),
+        ("user", "I keep bees."),
+        ("assistant", "Noted."),
+    ]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Protocol
 
 from latewood.errors import InputError
 from latewood.language.block import strip_blocks
@@ -13,7 +13,14 @@ from latewood.records import Role
 from latewood.settings import MAX_ID_CHARACTERS, MAX_MESSAGE_BYTES, MAX_METADATA_BYTES, MAX_METADATA_DEPTH
 from latewood.times import read_time
 
-Messages = str | Mapping[str, Any] | Iterable[str | Mapping[str, Any]]
+
+class SdkMessage(Protocol):
+    """Such as the openai package's `response.choices[0].message`."""
+
+    def model_dump(self) -> dict[str, Any]: ...
+
+
+Messages = str | Mapping[str, Any] | SdkMessage | Iterable[str | Mapping[str, Any] | SdkMessage]
 
 _SKIPPED_ROLES = ("system", "developer", "tool", "function")
 _TEXT_PARTS = ("text", "input_text", "output_text")
@@ -44,7 +51,7 @@ def read_messages(
     importance: object = None,
 ) -> list[Draft]:
     """The turns that hold text. A turn's own fields win over the call's."""
-    if isinstance(messages, str | Mapping):
+    if isinstance(messages, str | Mapping) or hasattr(messages, "model_dump"):
         messages = [messages]
     if not isinstance(messages, Iterable) or isinstance(messages, bytes | bytearray):
         raise InputError(f"Messages are a string, a dict or a list of them, not {type(messages).__name__}.")
@@ -72,6 +79,8 @@ def _read_message(message: object, shared: Draft) -> Draft | None:
         if not message.strip():
             raise InputError("the text is empty. Give something to remember.")
         message = {"content": message}
+    elif hasattr(message, "role") and hasattr(message, "model_dump"):
+        message = message.model_dump()
     if not isinstance(message, Mapping):
         raise InputError(f"a message is a string or a dict, not {type(message).__name__}.")
     role = message.get("role", "user")

@@ -5,6 +5,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from datetime import UTC
 from pathlib import Path
 from typing import Any, Self
 
@@ -290,18 +291,14 @@ class Memory:
         last: int | None = None,
     ) -> Iterator[Message]:
         """The messages in time order, from `since` up to but not including `until`, or only the `last` so many."""
-        start, end = read_optional_time(since, "since"), read_optional_time(until, "until")
         most = None if last is None else min(read_count(last, "last"), NEVER)
-        scope = Scope(read_ids(ids, "ids"), read_optional_id(session, "session"))
-        if not (owner := self._owner(user)):
+        owner, scope = self._scope(user, ids, session, since, until)
+        if not owner:
             return iter(())
-        scope = replace(scope, since=micros_in(start, owner.zone, -NEVER), until=micros_in(end, owner.zone, NEVER))
         if most is None:
-            return self._pages(owner, scope)
-        if scope.ids is not None:
-            return iter(deque(self._pages(owner, scope), most))
+            return paging.every(self._database, owner.key, scope)
         with self._database.read() as sql:
-            return iter(messages.before(sql, owner.key, scope, (scope.until, 0), most).values())
+            return reversed(paging.page(sql, owner.key, scope, None, most, newest_first=True)[0])
 
     def page_messages(
         self,
@@ -321,12 +318,10 @@ class Memory:
         The first page starts just past the message whose id is `beyond`.
         """
         beyond = read_optional_id(beyond, "beyond")
-        start, end = read_optional_time(since, "since"), read_optional_time(until, "until")
         place, most = paging.read_cursor(cursor), min(read_count(limit, "limit"), NEVER)
-        scope = Scope(read_ids(ids, "ids"), read_optional_id(session, "session"))
-        if not (owner := self._owner(user)):
+        owner, scope = self._scope(user, ids, session, since, until)
+        if not owner:
             return [], None
-        scope = replace(scope, since=micros_in(start, owner.zone, -NEVER), until=micros_in(end, owner.zone, NEVER))
         with self._database.read() as sql:
             if beyond and not place:
                 place = paging.position_of(sql, owner.key, beyond)
@@ -427,12 +422,12 @@ class Memory:
     def _user(self, owner: Owner, count: int) -> User:
         return User(owner.id, owner.name, owner.timezone or self._engine.settings.timezone, count)
 
-    def _pages(self, owner: Owner, scope: Scope) -> Iterator[Message]:
-        """A transaction for each page, so that a slow reader never holds up an erase."""
-        after = None
-        while True:
-            with self._database.read() as sql:
-                found, after = messages.page(sql, owner.key, scope, after)
-            yield from found.values()
-            if after is None:
-                return
+    def _scope(
+        self, user: str, ids: object, session: object, since: object, until: object
+    ) -> tuple[Owner | None, Scope]:
+        """The arguments are checked even for a user who is not stored."""
+        owner = self._owner(user)
+        zone = owner.zone if owner else UTC
+        start, end = read_optional_time(since, "since"), read_optional_time(until, "until")
+        first, last = micros_in(start, zone, -NEVER), micros_in(end, zone, NEVER)
+        return owner, Scope(read_ids(ids, "ids"), read_optional_id(session, "session"), since=first, until=last)

@@ -106,11 +106,18 @@ def finish_erasing(database: Database) -> None:
 
 def _echoes(sql: Sql, user_key: int, erased: Mapping[int, Message]) -> tuple[str, ...]:
     wording, since = Wording(erased.values()), min(to_micros(message.at) for message in erased.values())
-    return tuple(
-        reply.id
-        for seq, reply in messages.scan(sql, user_key, Scope(since=since))
-        if reply.role == "assistant" and seq not in erased and wording.is_repeated(reply.content)
-    )
+    echoes, answered = [], dict[str, Message | None]()  # by session, the erased message that was said last
+    for seq, said in messages.scan(sql, user_key, Scope(since=since)):
+        if seq in erased or said.role == "user":
+            answered[said.session] = erased.get(seq)
+        elif wording.is_repeated(said.content) or _takes_up(said, answered.get(said.session)):
+            echoes.append(said.id)
+    return tuple(echoes)
+
+
+def _takes_up(reply: Message, answered: Message | None) -> bool:
+    """The very answer to a secret gives it away with a word or two, such as a name."""
+    return answered is not None and not set(terms(reply.content)).isdisjoint(terms(answered.content))
 
 
 class Wording:

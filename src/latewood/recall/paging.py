@@ -1,11 +1,12 @@
 """Messages a page at a time. A cursor is a place in time, so it outlives writes and the erasure of its message."""
 
 import re
+from collections.abc import Iterator
 
 from latewood.errors import InputError
 from latewood.records import Message
 from latewood.store import messages
-from latewood.store.database import Sql
+from latewood.store.database import Database, Sql
 from latewood.store.messages import Position, Scope
 from latewood.times import to_micros
 
@@ -24,6 +25,17 @@ def position_of(sql: Sql, user_key: int, id_: str) -> Position:
     for row in messages.by_id(sql, user_key, [id_]).items():
         return _position(row)
     raise InputError(f"beyond must be the id of a stored message, not {id_!r:.40}. It may have been erased.")
+
+
+def every(database: Database, user_key: int, scope: Scope) -> Iterator[Message]:
+    """A transaction for each page, so that a slow reader never holds up an erase."""
+    after = None
+    while True:
+        with database.read() as sql:
+            found, after = messages.page(sql, user_key, scope, after)
+        yield from found.values()
+        if after is None:
+            return
 
 
 def page(
