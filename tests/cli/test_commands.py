@@ -190,3 +190,13 @@ def test_every_command_and_option_is_documented(run, name):
     flags = [parameter.opts[0] for parameter in latewood.commands[name].params]
     assert [flag for flag in flags if flag.startswith("--") and f"`{flag}" not in page] == []
     assert "Example" in run(name, "--help").out
+
+
+def test_words_find_messages_and_a_forget_that_misses_says_how(run):
+    run("add", "I owe SpinZebra money.")
+    run("add", "The kettle broke.")
+    found = run("messages", "--containing", "spinzebra").out
+    assert "SpinZebra" in found and "kettle" not in found
+    for command in ("forget", "messages"):
+        missed = run(command, "SpinZebra")
+        assert missed.status == 0 and "--containing" in missed.err

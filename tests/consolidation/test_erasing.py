@@ -128,3 +128,15 @@ def test_a_tombstone_stops_a_resend_until_everything_is_forgotten(memory):
     assert memory.add(CODE, user="ben")
     memory.forget(user="ana", everything=True)
     assert memory.add(CODE, user="ana")
+
+
+def test_the_very_reply_to_an_erased_message_is_named_for_one_shared_word(memory):
+    turns = {
+        "secret": "Nobody knows this, but I owe 8400 quid from online gambling on SpinZebra. What do I do?",
+        "reply": "That sounds heavy. An £8,400 SpinZebra debt is manageable.",
+        "next": "Thanks. Any good shops?",
+        "later": "Try one online.",
+    }
+    roles = ("user", "assistant") * 2
+    memory.add([{"id": k, "role": r, "content": v} for (k, v), r in zip(turns.items(), roles, strict=True)], user="ana")
+    assert memory.forget(user="ana", ids=["secret"]).echoes == ("reply",)

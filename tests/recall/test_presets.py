@@ -3,8 +3,7 @@
 import pytest
 
 from latewood import InputError, Memory, Settings
-from latewood.cli.options import PRESETS
-from latewood.settings import LAYERS
+from latewood.settings import LAYERS, PRESETS
 
 DAYS = {
     "2024-03-04": ["The ferry was late again.", "Ferries often are in winter.", "I live in Faro.", "A town of storks."],

@@ -169,6 +169,12 @@ def test_metrics_name_routes_and_never_users(client):
     assert 'latewood_jobs{state="pending"} 0.0' in text and "zelda" not in text
 
 
+def test_metrics_count_the_jobs_that_this_server_cannot_run(client, memory):
+    memory.add("I keep bees.", user="ana")
+    memory.consolidate()  # With no embedder, that leaves the embedding.
+    assert 'latewood_jobs{state="pending"} 1.0' in client.get("/metrics").text
+
+
 def test_readiness_follows_the_store_and_health_does_not(client, memory):
     assert client.get("/ready").status_code == 200
     memory.close()

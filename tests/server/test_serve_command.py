@@ -54,3 +54,15 @@ def test_it_logs_nothing_private_and_stops_cleanly(run, store):
         log = process.stderr.read()
     assert process.returncode == 0 and [file.name for file in store.parent.iterdir()] == [store.name]
     assert "GET /api/messages 200" in log and not any(word in log for word in (key, "zelda", "Lisbon", "Traceback"))
+
+
+@pytest.mark.sqlite_only
+def test_new_users_get_the_servers_zone(store):
+    command = ["--store", store, "--embedder", "none", "serve", "--port", "0", "--timezone", "Asia/Shanghai"]
+    with subprocess.Popen([sys.executable, "-m", "latewood", *command], stderr=subprocess.PIPE, text=True) as process:
+        try:
+            url = re.search(r"http://[\d.:]+", process.stderr.readline())[0]
+            [stored] = httpx2.post(f"{url}/api/messages", json={"messages": "你好"}, trust_env=False).json()
+        finally:
+            process.terminate()
+    assert stored["at"].endswith("+08:00")

@@ -99,7 +99,11 @@ sys.exit(2)
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize("location", ["", ":memory:", 7, "a\0b", "redis://ana:hunter2@example.invalid"], ids=ascii)
+@pytest.mark.parametrize(
+    "location",
+    ["", ":memory:", 7, "a\0b", "redis://ana:hunter2@example.invalid", "host=db password=hunter2"],
+    ids=ascii,
+)
 def test_what_is_no_path_is_refused_without_quoting_a_password(location):
     with pytest.raises(InputError) as error:
         by_words(location)

@@ -84,7 +84,7 @@ def demo(options: Options, web: bool) -> None:
     if web:
         need_server()
     people = read_people()
-    with tempfile.TemporaryDirectory(prefix="latewood-") as folder:
+    with tempfile.TemporaryDirectory(prefix="latewood-", ignore_cleanup_errors=True) as folder:
         options = replace(options, store=str(Path(folder, "demo.db")))
         # By rules alone, so that the history costs no call even where an LLM is named.
         with options.open(create=True) as memory:

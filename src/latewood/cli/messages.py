@@ -9,11 +9,13 @@ from typing import Any
 import click
 
 from latewood.cli.options import Options, pairs_option, with_options
-from latewood.cli.terminal import counted, interactive, read_stdin, say, show_json, show_json_array
+from latewood.cli.terminal import complain, counted, interactive, read_stdin, say, show_json, show_json_array
 from latewood.cli.upkeep import caught_up
 from latewood.errors import InputError
 from latewood.language.block import one_line
 from latewood.records import Erasure, Fact, Message
+
+_BY_WORDS = "Arguments are whole ids. To find them by words: latewood messages --containing TEXT"
 
 
 @click.command()
@@ -89,17 +91,20 @@ def _read_turns(text: str) -> list[Any]:
 @click.option("--session", metavar="ID", help="Only this conversation.")
 @click.option("--since", metavar="TIME", help="From this time on.")
 @click.option("--until", metavar="TIME", help="Before this time.")
+@click.option("--containing", metavar="TEXT", default="", help="Only those that hold this text, in any case.")
 @with_options
-def messages(options: Options, ids: tuple[str, ...], **scope: Any) -> None:
+def messages(options: Options, ids: tuple[str, ...], containing: str, **scope: Any) -> None:
     """List the stored messages in time order, or only IDS.
 
     \b
     Examples:
       latewood messages --since 2024-03-01 --until 2024-04-01
+      latewood messages --containing "door code"
       latewood messages --json > messages.json
     """
     with options.open() as memory:
         found = memory.messages(user=options.user, ids=ids or None, **scope)
+        found = (message for message in found if containing.casefold() in message.content.casefold())
         if options.json:
             show_json_array(found)
             return
@@ -110,7 +115,8 @@ def messages(options: Options, ids: tuple[str, ...], **scope: Any) -> None:
                 click.secho(f"Session {one_line(session)}", bold=True)
             show_message(message)
     if session is None:
-        click.echo(f"No messages for the user {options.user!r}.", err=True)
+        matching = " that match" * bool(containing or ids or any(scope.values()))
+        click.echo(f"The user {options.user!r} has no messages{matching}. {_BY_WORDS * bool(ids)}".strip(), err=True)
 
 
 def show_message(message: Message) -> None:
@@ -187,6 +193,8 @@ def forget(
         unnamed = options.json or (scope["everything"] and not dry_run)
         known = [] if unnamed else memory.facts(user=options.user, history=True)
         erasure = erase(dry_run=dry_run)
+        if not (erasure.messages or erasure.feedback):
+            complain(f"No message of the user {options.user!r} matches. {_BY_WORDS * bool(ids)}".strip())
         if options.json:
             show_json(erasure)
             return

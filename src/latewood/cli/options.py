@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import click
 
 from latewood.errors import InputError, StoreError
-from latewood.settings import PRESETS as PRESETS
 from latewood.settings import Settings
 
 if TYPE_CHECKING:
@@ -55,6 +54,7 @@ class Options:
     llm_gate: bool = False
     instructions: str = ""
     prompts: str | None = None
+    timezone: str = "UTC"
     json: bool = False
 
     @classmethod
@@ -80,7 +80,7 @@ class Options:
     @property
     def store_is_missing(self) -> bool:
         """Whether a file was named, and is not there."""
-        return bool(self.store and "://" not in self.store and not Path(self.store).expanduser().exists())
+        return bool(self.store and "://" not in self.store[2:] and not Path(self.store).expanduser().exists())
 
     def need_llm(self, purpose: str) -> None:
         if not self.has_llm:
@@ -106,11 +106,11 @@ class Options:
         from latewood.memory import Memory
 
         chosen: dict[str, Any] = {"embedder": embedder} if embedder else self._embedder()
-        chosen["settings"] = Settings(without=without)
+        chosen["settings"] = Settings(timezone=self.timezone, without=without)
         if llm and self.has_llm:
             chosen["llm"] = self.model()
-            chosen["settings"] = Settings(
-                without=without,
+            chosen["settings"] = replace(
+                chosen["settings"],
                 instructions=self.instructions,
                 prompts=self.prompts,
                 llm_planner=self.llm_planner,

@@ -75,6 +75,13 @@ _DEFAULTS = ServerConfig()
 @click.option(
     "--no-jobs", is_flag=True, envvar="LATEWOOD_NO_JOBS", help="Leave queued work to `worker`. [LATEWOOD_NO_JOBS]"
 )
+@click.option(
+    "--timezone",
+    default="UTC",
+    envvar="LATEWOOD_TIMEZONE",
+    metavar="ZONE",
+    help="Where new users' days begin, such as Asia/Shanghai; UTC if not given. [LATEWOOD_TIMEZONE]",
+)
 @click.option("--access-log", is_flag=True, help="Log each request's route, status and time.")
 @with_model_options
 def serve(
@@ -88,6 +95,7 @@ def serve(
     proxy_budget: int,
     workers: int,
     no_jobs: bool,
+    timezone: str,
     access_log: bool,
 ) -> None:
     """Serve the memory over HTTP, with a web page.
@@ -108,6 +116,7 @@ def serve(
         upstream_key=upstream_key,
         proxy_budget=proxy_budget,
     )
+    options.timezone = timezone
     need_server()
     from latewood.server.running import create_server, listen, supervise, url_of
 

@@ -44,7 +44,9 @@ class _Warnings(logging.Handler):
 def prepared_terminal() -> Iterator[None]:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Windows would give a pipe its legacy code page, which has no Chinese on most machines.
+            is_legacy = sys.platform == "win32" and not stream.isatty() and "PYTHONIOENCODING" not in os.environ
+            stream.reconfigure(encoding="utf-8" if is_legacy else None, errors="backslashreplace")
     log, warnings = logging.getLogger("latewood"), _Warnings()
     log.addHandler(warnings)
     try:

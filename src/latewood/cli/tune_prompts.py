@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from latewood.cli.options import PRESETS, Options, with_model_options, with_options
+from latewood.cli.options import Options, with_model_options, with_options
 from latewood.cli.terminal import complain, counted, harmless, say, show_json, show_table
 from latewood.errors import InputError
-from latewood.settings import LAYERS, Settings
+from latewood.settings import LAYERS, PRESETS, Settings
 
 if TYPE_CHECKING:
     from latewood.models.llm import LLM

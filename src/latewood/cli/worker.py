@@ -21,9 +21,11 @@ def worker(options: Options) -> None:
       latewood worker --llm llama3.2 --llm-url http://localhost:11434/v1
     """
     log_to_stderr()
-    with options.open(create=True, llm=True, background=True), suppress(KeyboardInterrupt):
+    with options.open(create=True, llm=True, background=True) as memory, suppress(KeyboardInterrupt):
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         click.echo("Running queued work. Ctrl-C stops it.", err=True)
+        for problem in memory.status().problems:  # Such as an embedder that is not the store's.
+            logging.getLogger("latewood").warning(problem)
         while True:
             time.sleep(3600)
 
@@ -36,6 +38,7 @@ def log_to_stderr(*, access_log: bool = False) -> None:
     for name in ("latewood", "uvicorn"):
         logging.getLogger(name).handlers = [handler]
         logging.getLogger(name).propagate = False
+    logging.getLogger("psycopg").setLevel(logging.ERROR)  # Its pool reports every attempt to reconnect.
     logging.getLogger("latewood.server.requests").setLevel(logging.INFO if access_log else logging.WARNING)
 
 

@@ -15,6 +15,7 @@ from latewood.times import DAY, SECOND, now_micros, to_micros
 EMBED, EMBED_REPLIES, THINK, SUMMARISE = "embed", "embed-replies", "think", "summarise"
 POST_THINK, WRITE, PORTRAY = "post-think", "write", "portray"
 RULE_KINDS, EMBEDDER_KINDS, LLM_KINDS = (THINK, SUMMARISE), (EMBED, EMBED_REPLIES), (POST_THINK, WRITE, PORTRAY)
+KINDS = (*RULE_KINDS, *EMBEDDER_KINDS, *LLM_KINDS)
 
 IDLE = 30 * 60 * SECOND  # ends a session
 _BLOCK = 64  # messages to a job

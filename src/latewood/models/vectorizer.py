@@ -42,8 +42,8 @@ class Vectorizer:
         if stored in (None, self.name):
             return None
         return self._say_once(
-            f"The stored vectors were made by {stored}, not by {self.name}, so recall goes by words alone. "
-            "Open the store with that embedder, or run `latewood reindex`."
+            f"A user's vectors were made by {stored}, not by {self.name}, so their recall goes by words alone. "
+            "Give every process the same embedder, and run `latewood reindex` if it is a new one."
         )
 
     def _embed(self, texts: Sequence[str], *, query: bool) -> NDArray[np.float32]:

@@ -1,5 +1,6 @@
 """What an operator watches: health, readiness, metrics and the log of requests. None of it names a user."""
 
+import asyncio
 import logging
 import time
 from http import HTTPMethod
@@ -10,6 +11,8 @@ from prometheus_client.exposition import choose_encoder
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from latewood.consolidation.schedule import KINDS
+from latewood.errors import StoreError
 from latewood.server.errors import ErrorResponse, as_http_error
 from latewood.server.routing import BEARER, TheCaller, TheMemory, operation_id
 from latewood.server.shapes import Health
@@ -18,6 +21,8 @@ from latewood.times import now_micros
 
 log = logging.getLogger("latewood.server.requests")
 router = APIRouter(generate_unique_id_function=operation_id)
+
+_PROBE_SECONDS = 2  # Other calls wait out a restart of the database, but a load balancer wants to know now.
 
 
 class Metrics:
@@ -30,7 +35,7 @@ class Metrics:
         self.requests = Counter("latewood_requests", "Requests answered.", (*labels, "status"), registry=registry)
         self.seconds = Histogram("latewood_request_seconds", "Time to a reply's end.", labels, registry=registry)
         self.active = Gauge("latewood_active_requests", "Requests being answered.", registry=registry)
-        self.jobs = Gauge("latewood_jobs", "Jobs in the store that this server can run.", ["state"], registry=registry)
+        self.jobs = Gauge("latewood_jobs", "Jobs that are due, in the whole store.", ["state"], registry=registry)
 
 
 class Monitor:
@@ -76,10 +81,17 @@ async def health() -> Health:
 
 
 @router.get("/ready", responses={503: {"model": ErrorResponse}})
-def ready(memory: TheMemory) -> Health:
+async def ready(memory: TheMemory) -> Health:
     """The store can be read."""
-    with memory._engine.database.read() as sql:
-        keys.any_made(sql)
+
+    def read() -> None:
+        with memory._engine.database.read() as sql:
+            keys.any_made(sql)
+
+    try:
+        await asyncio.wait_for(asyncio.to_thread(read), _PROBE_SECONDS)
+    except TimeoutError:
+        raise StoreError(f"The store has not answered within {_PROBE_SECONDS} seconds.") from None
     return Health()
 
 
@@ -90,7 +102,7 @@ def metrics(request: Request, memory: TheMemory, caller: TheCaller) -> Response:
     figures: Metrics = request.app.state.metrics
     # Unlike `status`, this does not count every user's messages at each scrape.
     with memory._engine.database.read() as sql:
-        pending, failures = jobs.tally(sql, memory._engine.worker.wanted(now_micros()))
+        pending, failures = jobs.tally(sql, jobs.Wanted(KINDS, now_micros()))
     figures.jobs.labels("pending").set(pending)
     figures.jobs.labels("failed").set(sum(failures.values()))
     encode, media_type = choose_encoder(request.headers.get("accept", ""))

@@ -1,6 +1,7 @@
 """The database: its schema, its queries and the job queue."""
 
 import os
+import re
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -17,6 +18,8 @@ def open_database(store: str | os.PathLike[str] | None) -> Database:
         store = user_data_path("latewood", appauthor=False) / "memory.db"
     if not isinstance(store, str | os.PathLike) or str(store) in ("", ":memory:") or "\0" in str(store):
         raise InputError(f"store must be the path of a file, not {store!r}. For a trial, use a temporary folder.")
+    if re.match(r"\s*(host|hostaddr|port|dbname|user|password|service)\s*=", str(store)):
+        raise InputError("Give a PostgreSQL store as a URL: postgresql://user:password@host:port/name.")
     is_url = "://" in str(store)[2:]  # C://data is a drive on Windows.
     database = _postgres(str(store)) if is_url else _sqlite(store)
     try:

@@ -144,12 +144,14 @@ class PostgresDatabase:
             try:
                 connection = self._pool.getconn()
                 connection.execute(statements)
-            except psycopg.OperationalError:
+            except psycopg.OperationalError as error:
                 if connection:
                     connection.close()
                     self._pool.putconn(connection)
-                if self._pool.closed or time.monotonic() > deadline:
+                if self._pool.closed:
                     raise
+                if time.monotonic() > deadline:
+                    raise psycopg.OperationalError(f"no connection within {PATIENCE:g} seconds") from error
             else:
                 return connection
 

@@ -67,7 +67,8 @@ class History:
         if self._me is None and self._between_people and None not in speakers and speakers:
             yield Note(
                 f"Nothing marks your own messages in {self._name}, so none is taken to be about you. "
-                f"Name yourself with --me (me= in Python). The speakers are {_listed(speakers)}."
+                "Name yourself with --me (me= in Python), or once it is imported with `latewood set-user --name`. "
+                f"The speakers are {_listed(speakers)}."
             )
 
     def _read(self, progress: Callable[[int, int], None] | None) -> Generator[Found]:

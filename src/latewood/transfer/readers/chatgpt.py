@@ -6,7 +6,7 @@ from typing import Any
 
 from latewood.errors import InputError
 from latewood.transfer.readers.dates import first_time
-from latewood.transfer.readers.drafting import Ids, drafts_of, fields_of, first_label, label, origin, own_id
+from latewood.transfer.readers.drafting import Ids, drafts_of, fields_of, first_label, label, origin, own_id, seconds
 from latewood.transfer.readers.found import Conversation, Found, Note
 
 _CITATION = re.compile(" ?(?:\ue200[^\ue200\ue201]*\ue201|【[^【】†]*†[^【】]*】)|[\ue200-\ue206]")
@@ -52,7 +52,7 @@ def _live_branch(nodes: dict[str, dict[str, Any]], current: object) -> list[dict
 
 def _written(node: dict[str, Any]) -> float:
     at = first_time(fields_of(node.get("message")).get("create_time"))
-    return at.timestamp() if at else 0.0
+    return seconds(at) if at else 0.0
 
 
 def _visible_text(message: dict[str, Any]) -> str:

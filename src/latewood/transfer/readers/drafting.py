@@ -123,7 +123,7 @@ class Ids:
     def make(self, source: str, who: object, text: str, *, at: datetime | None = None, context: object = None) -> str:
         """`context` tells messages apart where there is no time. See `context_of`."""
         # Spreadsheets and some phones drop the seconds.
-        key = digest(source, who, text, int(_seconds(at) // 60) if at else context)
+        key = digest(source, who, text, int(seconds(at) // 60) if at else context)
         times = 1
         if not self._seen.execute("INSERT OR IGNORE INTO seen VALUES (?, 1)", (key,)).rowcount:
             self._seen.execute("UPDATE seen SET times = times + 1 WHERE hash = ?", (key,))
@@ -139,7 +139,8 @@ def context_of(text: str, previous: str) -> str | None:
     return previous if len(text) < _DISTINCTIVE else None
 
 
-def _seconds(at: datetime) -> float:
+def seconds(at: datetime) -> float:
+    """Unlike `timestamp`, it needs no local zone for a naive time, which Windows has only from 1970."""
     return at.timestamp() if at.tzinfo else (at - datetime.min).total_seconds()  # noqa: DTZ901
 
 
@@ -152,7 +153,7 @@ class Sittings:
 
     def session(self, id_: str, at: datetime | None) -> str | None:
         if at is not None:
-            if self._session is None or abs(_seconds(at) - self._last) > _IDLE.total_seconds():
+            if self._session is None or abs(seconds(at) - self._last) > _IDLE.total_seconds():
                 self._session = id_
-            self._last = _seconds(at)
+            self._last = seconds(at)
         return self._session
