@@ -11,7 +11,7 @@ from collections import namedtuple
 
 import pytest
 from scenes import by_words, bytes_beside
-from scripted import Server, fail, prompt_of
+from scripted import Server, fail, prompt_of, say
 from thinker import lines
 
 from latewood import LLM, Settings
@@ -157,6 +157,18 @@ def test_the_profile_prompt_is_rewritten_when_it_is_to_blame(tune, suite):
     with Server(model(adding("Be kind."), blame="profile")) as server:
         [done] = json.loads(tune(server, *suite, "--rounds", "1", "--json").out)["rounds"]
     assert (done["prompt"], done["outcome"]) == ("profile", "rejected") and '{"sentences"' in done["diff"]
+
+
+@pytest.mark.parametrize(("rambling", "outcome"), [("<think>Let me see. ", "accepted"), ('{"why": "So ', "no rewrite")])
+def test_a_critic_that_reasons_gets_more_room_and_one_that_rambles_does_not(tune, suite, rambling, outcome):
+    def script(body):
+        if prompt_of(body).startswith("You review") and body["max_tokens"] < 1000:
+            return say(rambling * 50, finish_reason="length")
+        return model(adding(BETTER))(body)
+
+    with Server(script) as server:
+        report = json.loads(tune(server, *suite, "--rounds", "1", "--json").out)
+    assert report["rounds"][0]["outcome"] == outcome and bool(report["problems"]) == (outcome == "no rewrite")
 
 
 def test_a_gain_must_reach_the_least_that_is_asked(tune, suite):
