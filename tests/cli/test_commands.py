@@ -200,3 +200,9 @@ def test_words_find_messages_and_a_forget_that_misses_says_how(run):
     for command in ("forget", "messages"):
         missed = run(command, "SpinZebra")
         assert missed.status == 0 and "--containing" in missed.err
+
+
+def test_forget_counts_the_feedback_that_goes(run):
+    run("add", "--id", "home", "I live in Lisbon.")
+    run("feedback", "Where do I live?", "--right", "--source", "home")
+    assert "Erased 1 piece of feedback." in run("forget", "home").out

@@ -215,6 +215,9 @@ def _show_derived(erasure: Erasure, known: Iterable[Fact], *, named: bool) -> No
         say(f"{'Would erase' if erasure.dry_run else 'Erased'} {counted(len(erasure.facts), 'fact')}{end}")
         for id_ in erasure.facts if named else ():
             click.echo(f"  {click.style(one_line(id_), dim=True)}  {one_line(texts.get(id_, ''))}")
+    if erasure.feedback:
+        pieces = counted(len(erasure.feedback), "piece")
+        say(f"{'Would erase' if erasure.dry_run else 'Erased'} {pieces} of feedback.")
     if erasure.summaries:
         verb = "Would remake or remove" if erasure.dry_run else "Remade or removed"
         say(f"{verb} {counted(len(erasure.summaries), 'summary', 'summaries')}{end}")
