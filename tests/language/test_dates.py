@@ -91,6 +91,15 @@ over the last year | 2023-03-12..2024-03-12
 Rent is due on the 15th. | 2024-03-15
 We skied at Christmas | 2023-12-25
 We danced on New Year’s Eve | 2023-12-31
+booked flights for Oct 10, two weeks | 2024-10-10
+I got us tickets for January 5 | 2025-01-05
+It was booked for January 5 | 2024-01-05
+I booked flights and we left on January 5 | 2024-01-05
+thinking ferns and hostas along the fence and a raised bed for rhubarb in autumn | 2024-09..11
+I planted ferns and a rose in May | 2023-05
+I quit my job and start at Fernhill in May | 2024-05
+going to Japan in October | 2024-10
+Going to Japan in May was great | 2023-05
 """
 
 CHINESE = """

@@ -39,6 +39,37 @@ off to Rome on Saturday!! what should I see | plan=Rome
 I sold my Tesla | -owns=Tesla
 We sold our house in Leeds | -owns=house
 I lost my job at Tesco | -works_at=Tesco
+I work at Brightwell Insurance as a claims analyst. | works_at=Brightwell Insurance; job=claims analyst
+my daughter Hope is 4 | daughter=Hope; Hope/age=4
+i love Say Anything, im 40 | likes=Say Anything; age=40
+I love JK Rowling | likes=JK Rowling
+My sister writes novels and she lives in Cork | 's sister/lives_in=Cork
+I check in at 10:30. I'm vegan | diet=vegan
+I act as a carer. I live in Hull | lives_in=Hull
+I work until 6 and I have two kids | children=two
+I need maybe five dinners, I'm vegan | diet=vegan
+i work at Lidl if you must know | works_at=Lidl
+I'm a dog groomer | job=dog groomer
+I'm a care home manager | job=care home manager
+hi im Maya, 31 | name=Maya; age=31
+hey im Jonas, 44, dad of two | name=Jonas; age=44; children=two
+hiya, Chloe here, 19 | name=Chloe; age=19
+I'm Ana, a nurse from Leeds | name=Ana; job=nurse; comes_from=Leeds
+I'm Ana from Leeds | name=Ana; comes_from=Leeds
+I'm 31, vegan and allergic to nuts | age=31; diet=vegan; allergic_to=nuts
+I'm Tom, 20 minutes away | name=Tom
+I start at Fernhill on 1 June | plan=start at Fernhill
+handed in my notice at Brightwell today | -works_at=Brightwell
+day 3 at the new job at Fernhill | works_at=Fernhill
+i work from home as a translator | job=translator
+btw I'm allergic to shellfish apparently | allergic_to=shellfish
+I love cheese obviously | likes=cheese
+I turn 28 on August 20 | age=28; birthday=20 August
+my rabbit Clover died | -pet=Clover; -pet=rabbit
+we had to put our dog Rufus down yesterday | -pet=Rufus; -pet=dog
+sooo i got a puppy!! her name is Mabel | pet=Mabel
+we have 2 cats and a dog | pet=cats; pet=dog
+my daughter is 6 and shes into dinosaurs | 's daughter/age=6; 's daughter/likes=dinosaurs
 """.strip().splitlines()
 
 NO_FACTS = """
@@ -63,7 +94,29 @@ my sister's cat is sick
 my cat is asleep
 I have a meeting room in Berlin
 I got into a bad spot
+Tom claims I'm a lawyer and I live in Rome
+the claim that I'm a lawyer and I live in Rome
+I Wish I had a dog and I live in Rome
+or maybe I'm vegan and I live in Leeds
+I will maybe get a dog and work at Norvik
+lived in Leeds until 2019
+I'm a home cook
+I'm Sorry, Dave
+I'm BACK from Paris
+I'm 10 from the station
+im allergic to mondays lol
 """.strip().splitlines()
+
+# A message, then the sentence of its first fact.
+WORDINGS = """
+dentist is on 12 November at 3pm remind me | has their dentist appointment (2025-11-12).
+I have my exam on Friday | has their exam (2025-03-28).
+I turn 28 on January 20 | turns 28 (2026-01-20).
+I'm turning 40 | turns 40 next, as of 2025-03-25.
+I have an egg allergy | has an egg allergy.
+I have a very old dog | has an old dog.
+""".strip().splitlines()
+TODAY = date(2025, 3, 25)
 
 
 def facts(message: str) -> list[str]:
@@ -71,7 +124,7 @@ def facts(message: str) -> list[str]:
         f"{'-' * found.ends}{found.subject.removeprefix(SPEAKER)}/{found.relation}={found.value}".replace(
             "-/", "-"
         ).removeprefix("/")
-        for found in read_statements(message, date(2025, 3, 25))
+        for found in read_statements(message, TODAY)
     )
 
 
@@ -83,3 +136,8 @@ def test_a_casual_statement_becomes_its_facts(message: str, expected: str) -> No
 @pytest.mark.parametrize("message", NO_FACTS)
 def test_what_only_looks_like_a_statement_is_no_fact(message: str) -> None:
     assert facts(message) == []
+
+
+@pytest.mark.parametrize(("message", "text"), [row.split(" | ") for row in WORDINGS])
+def test_a_fact_reads_well_and_stays_true(message: str, text: str) -> None:
+    assert read_statements(message, TODAY)[0].text == f"{SPEAKER} {text}"

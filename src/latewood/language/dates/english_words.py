@@ -62,7 +62,7 @@ _FOLD = bytes(
     ord(char.lower() if char in ascii_letters else "0" if char in digits else " ") for char in map(chr, range(256))
 )
 
-CLAUSE_BREAK = pattern(r"[.!?;,\n]|\b(?:and|but|because|so(?= (?:i|we|it)\b)|though|while)\b")
+CLAUSE_BREAK = pattern(r"[.!?;,\n]|\b(?:but|because|so(?= (?:i|we|it)\b)|though|while)\b")
 _FUTURE = pattern(
     r"'ll\b|\b(?:will|won't|shall|gonna|plans? to|planning|hop(?:e|ing)|wants? to|needs? to|ha(?:ve|s) to"
     r"|due|scheduled|upcoming|let's|see you|can't wait|looking forward|remind me|starts|begins|leaves"
@@ -77,6 +77,17 @@ _PAST = pattern(
     r"(?:\w+ly )?(?!excited)\w{2,}[^e\W]ed\b"
 )
 _SINCE = pattern(r"\b(?:since|back in|back on) \Z")
+_BOOKED = pattern(
+    r"(?<!had )(?<!'d )(?<!was )(?<!were )(?<!originally )"
+    r"\b(?:(?:re)?booked|reserved|arranged|signed up|registered|(?:got|bought) (?:\w+ ){0,2}(?:tickets?|flights?))\b"
+    r".* for (?:the )?\Z"
+)
+_INTENT = pattern(
+    r"^ ?(?:thinking(?! back)|considering|going|flying|moving|starting|heading|hosting|off to)\b"
+    r"|\b(?:might(?! have)|would (?:like|love))\b"
+)
+_AND = pattern(r"\band\b")
+_LISTED = pattern(r" (?:an?|some) (?!.*\b(?:is|are|has|have|comes|arrives)\b)")
 _AHEAD = pattern(r"\b(?:for|to|by) (?:the )?\Z|\b(?:to (?:plan|book|arrange|schedule)|booked|scheduled) ")
 
 
@@ -86,16 +97,27 @@ def fold(text: str) -> str:
 
 
 def tense(before: str, after: str) -> Direction:
+    *earlier, own = _AND.split(before)
+    direction = _own_tense(own, _AND.split(after)[0])
+    # In "I planted ferns and a rose in spring" the verb lies before the "and".
+    while direction is Direction.NEAREST and earlier and _LISTED.match(own):
+        direction = _own_tense("and".join([earlier.pop(), own]), "")
+    return direction
+
+
+def _own_tense(before: str, after: str) -> Direction:
     if _SINCE.search(before):
         return Direction.PAST
+    if _BOOKED.search(before):
+        return Direction.FUTURE
     for side in (before, after):
         # Future first: plans are full of participles ("will be married").
         if _FUTURE.search(side):
             return Direction.FUTURE
         if _PAST.search(side):
-            # In "booked it for Friday" the tense is the booking's.
+            # In "moved it to Friday" the tense is that of the arranging.
             return Direction.NEAREST if _AHEAD.search(before) else Direction.PAST
-    return Direction.NEAREST
+    return Direction.FUTURE if _INTENT.search(before) else Direction.NEAREST
 
 
 def count(phrase: str) -> tuple[int, int]:

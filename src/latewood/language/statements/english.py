@@ -1,7 +1,12 @@
 """English clauses, each parted into a subject and a predicate for the rules."""
 
+from dataclasses import replace
+from datetime import date
 from itertools import chain
 
+from latewood.language.dates import format_span
+from latewood.language.dates.english_words import MONTHS
+from latewood.language.dates.spans import DAY
 from latewood.language.relations import SPEAKER, Statement
 from latewood.language.statements import english_words as words
 from latewood.language.statements.english_attributes import ATTRIBUTES, INTRODUCTION, REQUESTS
@@ -43,7 +48,7 @@ _INTRODUCTIONS = (
 _HAS_APPOINTMENT = rf"^(?:have )?got (?=an? {MODIFIERS}{words.OCCASION} (?:on|this|at|with)\b)"
 _UPCOMING = (
     rf"(?:have (?:got )?{MODIFIERS}(?:an? |my |the )?{MODIFIERS}{words.OCCASION}|{MODIFIERS}{words.OCCASION} is"
-    rf"|start|fly|leave|move|graduate|am (?:off|\w+ing))\b"
+    rf"|start|fly|leave|move|graduate|turn|am (?:off|\w+ing))\b"
 )
 # Most sentences are about the listener or about nobody, and can be passed over at a glance.
 _IMPERSONAL = (
@@ -54,7 +59,7 @@ _IMPERSONAL = (
 _GONE = (
     r"\b"
     + either("""
-    sold selling lost left leaving quit miss missed stole stolen totall?ed traded returned gave rid any_?more
+    sold selling lost (?<!my_)left leaving quit miss missed stole stolen totall?ed traded returned gave rid any_?more
     no_longer used_to was were had hated loved cured gone outgr[eo]wn?
 """)
     + r"\b"
@@ -68,12 +73,17 @@ _NAMED_PET = (
     rf"{_PET}(?:{_NAMED} (?P<told>\w+){END}|,? (?P<name>{_NAME})\b,?|(?= {_DIED})|(?P<bare>(?= (?:is|has|keeps|will"
     rf"|does|\w+s|ate)\b|$)))"
 )
+_PUT_DOWN = rf"^(?:(?:I|we) )?(?:just |had to )*put ({_PET}(?: {_NAME})?) (?:down|to sleep)\b"
 _PET_NAMED_FIRST = rf"^({_NAME}) is (?:my|our) ({MODIFIERS}{words.ANIMAL})$"
 # A passing "my cat" would stand beside the cat known by name as a second pet.
 # The others are someone else's, long gone, or dinner.
 _NOT_NEWS = (
     r"^(?:cat|dog|kitten|kitty|pup|puppy)$|'s |\b(?:childhood|old|late|first|last|future|dream|fav\w*|\w+ed)\b|chicken"
 )
+# "I am Maya, 31, a nurse" says three things.
+_LISTED = rf"(I am (?!.(?-i:[A-Z]))(?:{_NAME}(?: {_NAME})?|\d\d))(?:,| and|(?= from {CAPITAL})) (?!{CAPITAL}|\d\b)(.+)"
+_COMING_AGE = r"(?:turn|am turning|will (?:turn|be)) \d\d?\b"
+_VOWEL = r"(?!eu|one\b)[aeio]"
 _COPULA = (
     rf"(?:'s(?= an? )| (?:is|has (?:always )?been|would (?:have to )?be|has (?:got )?to be)) (?:{words.ADVERB} "
     rf"|probably )*"
@@ -101,10 +111,14 @@ def read(sentence: str, reading: Reading) -> None:
 def _read_clause(clause: str, previous: str, reading: Reading, *, continues: bool) -> str:
     """Returns the subject, for a next clause that has none of its own."""
     clause = compiled(_PET_NAMED_FIRST).sub(r"my \2 \1", clause)
+    clause = compiled(_PUT_DOWN).sub(r"\1 died", clause)
     if compiled(r"\b(?:my|our|have(?= (?:got|an?|one) )) ").search(clause):
         _introductions(clause, reading)
         if _pet(clause, reading):
             return ""
+    if compiled(_LISTED).match(clause):
+        _read_listed(clause, reading)
+        return SPEAKER
     if subject := _read_plain(clause, reading):
         return subject
     if continues and compiled(_CONTINUED).match(clause):
@@ -130,6 +144,15 @@ def _read_clause(clause: str, previous: str, reading: Reading, *, continues: boo
             _predicate(previous, plain[2:], reading)
         return previous
     return "" if continues or clause.count(" ") > 2 else previous
+
+
+def _read_listed(clause: str, reading: Reading) -> None:
+    while listed := compiled(_LISTED).match(clause):
+        _read_plain(listed[1], reading)
+        clause = f"I am {listed[2]}"
+    last = clause.removeprefix("I am ")
+    if not _predicate(SPEAKER, f"am {last}", reading):
+        _predicate(SPEAKER, f"am a {last}", reading)
 
 
 def _read_plain(clause: str, reading: Reading) -> str:
@@ -173,8 +196,15 @@ def _predicate(subject: str, predicate: str, reading: Reading) -> bool:
         for plain in chain([predicate], rephrased(PREDICATES, predicate)):
             if found := _statements(RULES.get(plain.partition(" ")[0], []), subject, plain, reading):
                 break
-    reading.add(found)
+    reading.add(map(_with_article, found))
     return bool(found)
+
+
+def _with_article(found: Statement) -> Statement:
+    """A rule writes "a" without knowing what will follow."""
+    if compiled(_VOWEL).match(found.value):
+        return replace(found, text=found.text.replace(f" a {found.value}", f" an {found.value}"))
+    return found
 
 
 def _statements(rules: list[Rule], subject: str, predicate: str, reading: Reading) -> list[Statement]:
@@ -187,16 +217,29 @@ def _statements(rules: list[Rule], subject: str, predicate: str, reading: Readin
         predicate, days = without_dates(tense + predicate, reading.today, _PREPOSITION)
         predicate = predicate.removeprefix(tense)
         predicate = " ".join(predicate.split())
-    if compiled(r"(?:turn|am turning|will (?:turn|be)) \d\d?\b").match(predicate):
-        days = None  # The age is worth having now, though the birthday is still to come.
+    if compiled(_COMING_AGE).match(predicate):
+        # The age is worth having now, though the birthday is still to come.
+        found = ENGLISH.apply(rules, subject, predicate, None, reading.today)
+        return [dated for age in found if age.relation == "age" for dated in _coming_age(age, days, reading.today)]
     return ENGLISH.apply(rules, subject, predicate, days, reading.today)
+
+
+def _coming_age(age: Statement, days: Days | None, today: date) -> list[Statement]:
+    """Worded with a date, so that it is still true after the birthday."""
+    when = f"({format_span(*days)})" if days else f"next, as of {today}"
+    found = [replace(age, text=f"{age.text[:-1]} {when}.")]
+    if days and days[1] - days[0] == DAY:
+        month = next(name for name, number in MONTHS.items() if number == days[0].month)
+        day = f"{days[0].day} {month.title()}"
+        found.append(Statement(age.subject, "birthday", day, ENGLISH.write(age.subject, f"'s birthday is {day}")))
+    return found
 
 
 def _introductions(clause: str, reading: Reading) -> None:
     """People named beside their place in the speaker's life, anywhere in the clause."""
     for pattern in _INTRODUCTIONS:
         for match in compiled(pattern).finditer(clause):
-            kin = match["kin"].lower()
+            kin = match["kin"].lower().removeprefix("new ")  # They will not be new for long.
             for name in names(match["name"] or match["told"]):
                 if not compiled(words.NATIONALITY).fullmatch(name):
                     text = f"{reading.mention(name)} is {SPEAKER}'s {kin}."
@@ -209,11 +252,13 @@ def _pet(clause: str, reading: Reading) -> bool:
     if not match:
         return False
     pet, name = match["pet"], "".join(names(match["told"] or match["name"] or ""))
-    article = "an" if pet[0] in "aeiou" else "a"
+    article = "an" if compiled(_VOWEL).match(pet) else "a"
     if compiled(rf" {_DIED}").match(clause, match.end()):
         text = f"{SPEAKER}'s {pet} {name}".rstrip() + " died."
         days = without_dates(clause, reading.today, _PREPOSITION)[1]
-        reading.add([Statement(SPEAKER, "pet", name or pet, text, days, ends=True)])
+        # It may have been known by its name, or only as "a rabbit".
+        known_as = filter(None, [name, pet, *compiled(rf"\b{words.ANIMAL}$").findall(pet)])
+        reading.add(Statement(SPEAKER, "pet", value, text, days, ends=True) for value in known_as)
     elif name:
         reading.add([Statement(SPEAKER, "pet", name, f"{SPEAKER} has {article} {pet} called {name}.")])
     elif (

@@ -15,7 +15,8 @@ _SHORT_FORMS = {
     "gonna": "going to", "wanna": "want to", "haven't": "have not", "havent": "have not", "won't": "will not",
     "tryna": "trying to", "luv": "love", "tmrw": "tomorrow", "appt": "appointment", "yrs": "years", "yr": "year",
     "b-day": "birthday", "bday": "birthday", "cuz": "because", "coz": "because", "bc": "because", "pls": "please",
-    "plz": "please", "rn": "right now", "atm": "at the moment", "i": "I",
+    "plz": "please", "rn": "right now", "atm": "at the moment", "i": "I", "shes": "she is",
+    "hes": "he is", "alergic": "allergic", "allergik": "allergic", "vegitarian": "vegetarian",
 }  # fmt: skip
 # In capitals, "RN" is a nurse and "BC" a province.
 _SHORT_FORM = rf"\b(?!(?-i:RN|BC|ATM)\b){either(' '.join(_SHORT_FORMS))}(?![\w'])"
@@ -25,6 +26,7 @@ VERB = either("""
     am is have has living live lives work works love loves hate hates moved speak speaks do_not does_not can_not got
     started study studies play plays prefer enjoy grew_up was_born adopted joined drive own want wants need needs
     looking trying wondering turns teach teaches keeps will_not never_know still would can_never keep_\\w+ing
+    allergic
 """)
 _SUBJECT = r"(?:I|we|she|he|it|it's|its|that's|they|my|our|his|her|you|there|nothing|everything|this is|the \w+ is)\b"
 _JOINT = r"(?:and|but|so|because|since|as|though|although|plus|given(?: that)?|considering|seeing as|now that)"
@@ -60,8 +62,13 @@ OPENERS = rf"(?:\W*+{words.OPENER}\b(?! longer))*+\W*+"
 # The second half takes back the first, or shows that it describes the listener.
 _EXCEPTION = r"\bdo not\b.*\bbut (?:when|if) I do\b|^as an? [\w -]+, (?:(?:what|how) \w+ )?you\b(?!.*\b(?:I|me|my)\b)"
 # These look like conditions, and take nothing away from what is said.
-_ASIDE = r",? ?\b(?:if (?:that|it) (?:helps|matters|makes (?:a|any) difference|changes anything)|believe it or not)\b,?"
+_ASIDE = (
+    r",? ?\b(?:if (?:that|it) (?:helps|matters|makes (?:a|any) difference|makes sense|changes anything)"
+    r"|believe it or not|if you must know|if I am (?:being )?honest|in case (?:that|it) (?:helps|matters)"
+    r"|needless to say|(?:sad|happy|proud) to say|without a doubt)\b,?"
+)
 _APPOSITION = rf"^((?-i:[A-Z][a-z]+))(?:, | \()my ({words.RELATIVE})[,)] (?=is |has |\w+s )"
+_NAME_THEN_ROLE = r"(\bI am (?:(?-i:[A-Z])\w+|\d\d)(?:, \d\d)?), (?=an? |(?:mum|mom|dad|mother|father) of )"
 _FILLER = (
     r"(?<=\ba )(?:really|pretty|very|super|fairly) |(?<=\bdo )(?:a (?:bit|lot) of|some) |(?<=\b(?:Mr|Ms|Dr))\.|"
     r"(?<=Mrs)\."
@@ -69,10 +76,16 @@ _FILLER = (
 # Only after a greeting is "it's Dana" sure to name the speaker.
 _GREETING = (
     r"^(?:hi|hey|hello|hiya|good \w+)(?: there| again)?,? (?:(?:this is|it'?s) |(?=\w+ here))(?!same)("
-    r"(?-i:[A-Z][a-z]+))(?=,|$| here| again)"
+    r"(?-i:[A-Z][a-z]+))(?: here| again|(?=,|$))"
 )
 _QUESTION = r"(?:what|when|who|any|where|which|how|why|do(?! not)|does|did|can(?! not)|could|should|would|is|am|are)\b"
-_UNREAL = rf"\b{words.UNREAL}\b"
+_UNREAL = rf"\b{words.UNREAL}\b|\b{words.UNREAL_VERB}\b"
+# Even as a noun, "the claim that" reports something.
+_NOUN = (
+    rf"(?<=\w )(?-i:(?=[A-Z][a-z])){words.UNREAL_VERB}\b(?! (?:I|we|my|that)\b)"
+    rf"|\b(?:an?|the|my|in|insurance|medical|expense) {words.UNREAL_VERB}\b(?! (?:I|we|my|that|is|was|of)\b)"
+    rf"|\bclaims (?:{words.JOB}|team|department)\b"
+)
 _REPORTER = rf"my {words.RELATIVE} \w+(?= (?:says|said|thinks|told|asked)\b)"
 # "Should I go, and I quit my job?" still asks. "What can I eat, I am vegan?" does not.
 _RESUMES = r",? ?(?:because|since|given(?: that)?|considering|seeing as|[,;–—-]+) ?"
@@ -88,17 +101,22 @@ def clauses(sentence: str) -> Iterator[str]:
     if compiled(_EXCEPTION).search(sentence):
         return
     sentence = compiled(_GREETING).sub(r"I am \1", sentence)
+    sentence = compiled(_NAME_THEN_ROLE).sub(r"\1; I am ", sentence)
     sentence = compiled(_FILLER).sub("", sentence)
     parts = ["", *compiled(_BOUNDARY).split(sentence + "?" * asks)]
-    asking = False
+    asking = unsure = False
     for joint, part in zip(parts[::2], parts[1::2], strict=True):
         clause = compiled(OPENERS).sub("", part.removesuffix("?"), 1)
-        if compiled(_UNREAL).search(clause):
+        if compiled(_UNREAL).search(compiled(_NOUN).sub("_", clause)):
             if not asking and (reporter := compiled(_REPORTER).match(clause)):
                 yield reporter[0]
             return
         if asking and not (compiled(_RESUMES).fullmatch(joint) and compiled("(?:I|we|my) ").match(clause)):
             continue
         asking = asks and (bool(compiled(_QUESTION).match(clause)) or (part.endswith("?") and not asking))
-        if clause and not asking:
+        # A clause with no subject shares the doubt of the one before.
+        unsure = bool(compiled(rf"\b{words.UNSURE}\b").search(clause)) or (
+            unsure and not compiled(_SUBJECT).match(clause)
+        )
+        if clause and not asking and not unsure:
             yield clause

@@ -2,9 +2,11 @@
 
 from latewood.language.statements.english_values import END, MODIFIERS, STOP, A
 from latewood.language.statements.english_words import ANIMAL, BE, COUNT
-from latewood.language.statements.rules import Rule
+from latewood.language.statements.rules import Rule, either
 
 HAVE = r"(?:have got|have adopted|have|own|got|adopted|rescued|brought home)"
+# An allergy to one of these is a joke.
+CHORE = either("mondays mornings work cardio meetings commitment drama bullshit small_talk housework maths?")
 
 GROUPS: dict[str, list[Rule]] = {
     "am got have broke split married": [
@@ -46,7 +48,7 @@ GROUPS: dict[str, list[Rule]] = {
         ),
         Rule(
             "children",
-            rf"am an? (?:\w+ )?(?:mum|mom|mother|dad|father|parent) (?:of|to) <count>(?: kids| children|{END})",
+            rf"am (?:an? (?:\w+ )?)?(?:mum|mom|mother|dad|father|parent) (?:of|to) <count>(?: kids| children|{END})",
             "has {} children",
         ),
     ],
@@ -58,7 +60,6 @@ GROUPS: dict[str, list[Rule]] = {
         ),
         Rule("pet", rf"(?:{HAVE}|keep) (?={ANIMAL}s\b)<animal>", "has {}"),
         Rule("pet", rf"{HAVE} (?P<a>an?|{COUNT}) (?!.*(?:hot ?dog|chicken\b))<animal>", "has {a} {}"),
-        Rule("pet", rf"{HAVE} (?:an?|{COUNT}) {MODIFIERS}{ANIMAL}s? and (?P<a>an?|{COUNT}) <animal>", "has {a} {}"),
     ],
     "am have take developed turned went eat follow keep became suffer was got switched started": [
         Rule(
@@ -81,7 +82,7 @@ GROUPS: dict[str, list[Rule]] = {
         Rule(
             "allergic_to",
             rf"(?:{BE} allergic to|(?:have|(?:have )?developed) (?:got )?(?:an? )?(?:\w+ )?allerg(?:y"
-            rf"|ies) to) <things>",
+            rf"|ies) to) (?!{CHORE}(?:{STOP}))<things>",
             "is allergic to {}",
         ),
         Rule(

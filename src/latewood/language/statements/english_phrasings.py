@@ -135,13 +135,15 @@ CLAUSES = [
 ]
 
 _MY = r"\b(?:my|our)"
+_SOME = rf"(?:an?|{words.COUNT})"
 _HOUSE = r"(?:flat|apartment|house|home|condo|garden|balcony|backyard)"
 
 # What a phrase takes for granted, wherever in an asserted clause it stands.
 MENTIONS = [
     Phrasing(
         "job role",
-        rf"\bmy (?:new |current |day )?(?:job|role|shifts?|internship) (as an? {ROLE}|at {PROPER})",
+        r"\b(?:my (?:new |current |day )?|(?:day|week) \d+ (?:at|of|in) the new )"
+        rf"(?:job|role|shifts?|internship) (as an? {ROLE}|at {PROPER})",
         "I work {0}",
     ),
     Phrasing("boss manager team colleagues", rf"\bmy (?:boss|manager|team|colleagues) at ({PROPER})", "I work at {0}"),
@@ -179,6 +181,11 @@ MENTIONS = [
         "my our",
         rf"{_MY} (?:{words.COUNT} )?(?:kids|children|twins),? (?:are (?:called |named )?)?({CAPITAL} and {CAPITAL})",
         "I have children called {0}",
+    ),
+    Phrasing(
+        "and",
+        rf"^(?:I|we) have (?:got )?{_SOME} {MODIFIERS}(?:{words.ANIMAL}s?|kids|children) and (?={_SOME} )",
+        "I have {rest}",
     ),
     Phrasing("my our", rf"{_MY} ({words.COUNT} (?:kids|children|sons|daughters|boys|girls|cats|dogs))\b", "I have {0}"),
 ]

@@ -14,6 +14,7 @@ ARRANGED = either("""
     graduating joining sitting doing_(?:an?|my|the) putting_together celebrating adopting defending submitting
     interviewing retiring camping picking_up spending staying speaking
 """)
+BOOKED = r"(?:have|have got|got|booked|have booked|signed up for)"
 # Verbs with which someone says what they want from this conversation, not from life.
 CHAT = (
     r"(?!(?:know|ask|understand|see|hear|make sure|ensure|check|say|tell|talk|discuss|thank|share|use|add|try"
@@ -153,17 +154,13 @@ GROUPS: dict[str, list[Rule]] = {
         ),
         Rule(
             "plan",
-            r"(?:have|have got|got|booked|bought) (?=(?:tickets|flights|a table) (?:for|to|at) )<phrase>",
+            rf"(?:{BOOKED}|bought) (?=(?:tickets|flights|a table) (?:for|to|at) )<phrase>",
             "has {}",
             dated=True,
         ),
         Rule("plan", r"am off to (?!an? .*start)<phrase>", "is going to {}", dated=True),
-        Rule(
-            "plan",
-            r"(?:have|have got|got|booked|have booked|signed up for) (?:my |the |(?P<a>an? ))?<occasion>",
-            "has {a}{}",
-            dated=True,
-        ),
+        Rule("plan", rf"{BOOKED} my <occasion>", "has their {}", dated=True),
+        Rule("plan", rf"{BOOKED} (?P<a>(?:an?|the) )?<occasion>", "has {a}{}", dated=True),
         Rule(
             "plan",
             r"(?=(?:start|fly|leave|move) (?:an?|my|at|to|for|out|into|house)\b|graduate)<phrase>",
@@ -185,7 +182,7 @@ GROUPS: dict[str, list[Rule]] = {
             r"|my) )) <phrase>",
             "is {how} {}",
         ),
-        Rule("age", r"(?:turn|am turning|will (?:be|turn)) <age>" + STOP, "is about to turn {}"),
+        Rule("age", r"(?:turn|am turning|will (?:be|turn)) <age>" + STOP, "turns {}"),
         Rule(
             "plan",
             r"(?:have|need) to (?=(?:fly|move|present|submit|give an?|see the|renew|travel) )<phrase>",

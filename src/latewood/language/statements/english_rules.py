@@ -8,7 +8,10 @@ from latewood.language.statements.english_values import END, MODIFIERS, PROPER, 
 from latewood.language.statements.english_words import BE, LIKE
 from latewood.language.statements.rules import Rule, either
 
-WORK = r"(?:work|am working|have been working|started working|am employed)(?: (?:remotely|nights|over|\w{4}[- ]time))?"
+WORK = (
+    r"(?:work|am working|have been working|started working|am employed)"
+    r"(?: (?:remotely|from home|nights|over|\w{4}[- ]time))?"
+)
 NEW_JOB = r"(?:have )?(?:got|started|landed|accepted|took|found|have) (?:an?|my) (?:\w+ )?(?:job|position|role)"
 LIVE = (
     r"(?:live|reside|am living|am based|am located|have lived|have been living|am settled|settled)"
@@ -28,6 +31,7 @@ QUIT = r"(?:have )?(?:stopped|quit|gave up|given up|cut out)"
 LEFT = (
     r"(?:have )?(?:left|quit|lost(?= my job at)|resigned from|(?:got|was|been) (?:fired|laid off|let go) (?:from|by))"
 )
+NOTICE = r"(?:have )?(?:handed in|gave|given|put in) (?:my )?(?:two weeks'? )?(?:notice|resignation)"
 # "I am at Heathrow Airport now" says where the speaker is, not who pays them.
 NOT_EMPLOYERS = (
     r"airport|station|park|beach|hotel|mall|street|terminal|gate|'s|starbucks|costco|ikea|walmart|level|chapter"
@@ -116,7 +120,7 @@ _GROUPS: dict[str, list[Rule]] = {
         Rule("job", rf"am {A}(?=.* by (?:trade|profession|day)$)<role>", "is {a}{}"),
         Rule("job", r"(?:run|own|manage) (?:an?|my own) <business>", "runs a {}"),
         Rule("job", rf"(?:am |have )?retired{STOP}", "is {}", value="retired"),
-        Rule("job", rf"am self-employed{END}", "is {}", value="self-employed"),
+        Rule("job", rf"am self[- ]employed{END}", "is {}", value="self-employed"),
         Rule("job", rf"am unemployed{END}", "is {}", value="unemployed"),
         Rule("job", r"teach (?!my|him|her|them|you)<role>", "teaches {}"),
         Rule("job", r"teach (?=at |in )", "is a {}", value="teacher"),
@@ -148,7 +152,8 @@ _GROUPS: dict[str, list[Rule]] = {
         ),
         Rule("job", rf"(?:joined|started at) {PROPER} as {A}<role>", "works as {a}{}"),
     ],
-    "left quit resigned got was have lost no do used stopped": [
+    "left quit resigned got was have lost no do used stopped handed gave put": [
+        Rule("works_at", rf"{NOTICE} (?:at|with) <proper>", "has given notice at {}", ends=True),
         Rule("works_at", rf"{LEFT} (?:my job at )?<proper>", "no longer works at {}", ends=True),
         Rule("works_at", rf"(?:{LONGER} work|stopped working) (?:at|for) <place>", "no longer works at {}", ends=True),
         Rule("works_at", rf"{LEFT} (?:my job at )?{PROPER} (?:for|to join|and joined) <proper>", "works at {}"),

@@ -26,6 +26,8 @@ _TRIVIAL = (
 
 
 def names(text: str) -> list[str]:
+    if text == "Hope":  # Only in lower case is it a plain word.
+        return [text]
     return [] if text.lower() in words.NOT_NAMES or text.lower() in words.KIN or text.endswith("'s") else [text]
 
 
@@ -77,6 +79,11 @@ def phrases(text: str) -> list[str]:
         and not compiled(words.LINK).fullmatch(parts[-1])
     )
     return [_third_person(text)] if fits else []
+
+
+def occasions(text: str) -> list[str]:
+    """In "the dentist is on Friday" the person stands for the appointment."""
+    return phrases(compiled(r"^(?:dentist|doctor|physio)(?=$| at | with )").sub(r"\g<0> appointment", text))
 
 
 def _stands_alone(item: str, longest: int) -> bool:
@@ -142,7 +149,7 @@ SLOTS = {
     "possession": Slot(
         rf"{MODIFIERS}{words.POSSESSION}(?: (?:{CAPITAL}|\w*\d\w*|pro|air|max|mini)){{0,3}}", before=END
     ),
-    "occasion": Slot(rf"{MODIFIERS}{words.OCCASION}\b.*", phrases),
+    "occasion": Slot(rf"{MODIFIERS}{words.OCCASION}\b.*", occasions),
     "status": Slot("married|single|divorced|engaged|widowed|separated", before=rf"(?:{STOP}|(?= to | with ))"),
     "manner": Slot(rf"(?:[\w-]+,? ){{0,5}}?{words.MANNER}\b.*", lambda text: phrases(text.replace(",", ""))),
     "kin": Slot(words.RELATIVE, before=STOP),
@@ -170,5 +177,5 @@ SLOTS = {
         r"|ski|row|draw|garden)\b[\w ]{0,40}$",
         lambda text: [_third_person(text)],
     ),
-    "appointment": Slot(rf"{MODIFIERS}{words.OCCASION}(?: (?:to|with|at) {PROPER})?"),
+    "appointment": Slot(rf"{MODIFIERS}{words.OCCASION}(?: (?:to|with|at) {PROPER})?", occasions),
 }

@@ -46,17 +46,20 @@ JOB = either(r"""
     solicitor supervisor surgeon surveyor tailor teacher trader trainer translator tutor vet veterinarian waiter
     waitress welder worker writer attendant filmmaker animator principal student undergrad \w+ologist \w*therapist
     \w+[ti]ician scientist dentist pharmacist chemist physicist economist florist psychiatrist receptionist specialist
-    stylist strategist hygienist technician nutritionist optometrist machinist pianist violinist novelist anaesthetist
+    stylist strategist hygienist nutritionist optometrist machinist pianist violinist novelist anaesthetist
     stay-at-home_(?:mum|mom|dad|parent) roofer painter barman postie dispatcher sommelier tester
-    server bricklayer plasterer joiner trucker courier nurse_practitioner rn pm swe sysadmin admin cop medic surveyor
+    server bricklayer plasterer joiner trucker courier nurse_practitioner rn pm swe sysadmin admin cop medic
     underwriter appraiser adjuster buyer handyman gardener housekeeper butler doula priest pastor headteacher marine
     aide tech scrum_master youtuber streamer dj caterer brewer chaplain seamstress fisherman logger miner
     archivist controller conductor chiropractor locksmith landscaper decorator apprentice ranger jewell?er groomer
+    radiographer handler
 """)
 # "A terrible cook" and "a keen photographer" are not jobs.
 AMATEUR = either("""
-    bad terrible awful good great decent poor slow fast nervous keen avid amateur aspiring former big huge hard home
-    hobby casual beginner wannabe future bit of pet dog cat proud new_car careful better lousy volunteer passionate
+    bad terrible awful good great decent poor slow fast nervous keen avid amateur aspiring former big huge hard
+    (?<!care_)home(?!_(?:health|care|inspector))
+    hobby casual beginner wannabe future bit of proud new_car careful better lousy volunteer passionate ex
+    (?:pet|dog|cat)(?!_(?:groomer|trainer))
 """)
 DIET = either("""
     vegan vegetarian veggie pescatarian pescetarian flexitarian plant[-_]based carnivore
@@ -101,7 +104,7 @@ PASTIME = either("""
     running jogging swimming hiking cycling climbing bouldering rock_climbing surfing skiing fishing camping dancing
     knitting crochet painting drawing baking gardening meditation calligraphy salsa birdwatching sailing rowing poker
     sewing crosswords sudoku (?:jigsaw_)?puzzles quilting crocheting embroidery snowboarding skating kayaking archery
-    fencing netball softball lacrosse volleyball weightlifting powerlifting jiu[-_]jitsu bjj muay_thai tai_chi zumba
+    fencing netball softball lacrosse weightlifting powerlifting jiu[-_]jitsu bjj muay_thai tai_chi zumba
     banjo viola harp d&d dnd bridge darts snooker frisbee disc_golf mountain_biking trail_running scuba_diving improv
     triathlons
 """)
@@ -109,7 +112,7 @@ _BRANDS = """
     macbook iphone ipad kindle ps[45] xbox playstation nintendo_switch tesla toyota honda ford subaru bmw audi volvo
     mazda nissan kia hyundai vw volkswagen jeep prius chevy mercedes skoda lexus corolla civic camry thinkpad steam_deck
     peloton roomba instant_pot kitchenaid garmin fitbit apple_watch chromebook vespa nikon samsung dell lenovo canon
-    sony fujifilm yamaha fender gibson dyson honda ducati harley rav4 mini_cooper raspberry_pi airpods gopro renault
+    sony fujifilm yamaha fender gibson dyson ducati harley rav4 mini_cooper raspberry_pi airpods gopro renault
     peugeot fiat
 """
 BRAND = either(_BRANDS)
@@ -117,8 +120,8 @@ POSSESSION = either(f"""
     {_BRANDS} sailboat canoe caravan rv suv pickup minivan grill smoker slow_cooker oven mixer blender desktop console
     turntable record_player headphones smartwatch greenhouse allotment tent skateboard hot_tub bungalow townhouse
     car bike bicycle e-bike motorbike motorcycle scooter van truck boat kayak house flat apartment condo cabin laptop
-    macbook(?:_pro|_air)? iphone ipad phone computer pc tablet camera drone guitar piano violin telescope kindle tv
-    ps5 xbox playstation nintendo_switch treadmill air_fryer (?:espresso|coffee|sewing)_machine watch pixel
+    macbook(?:_pro|_air)? phone computer pc tablet camera drone guitar piano violin telescope tv
+    treadmill air_fryer (?:espresso|coffee|sewing)_machine watch pixel
     keyboard printer monitor campervan
 """)
 OCCASION = either("""
@@ -144,8 +147,8 @@ ADVERB = either("""
     secretly lowkey only
 """)
 OPENER = either("""
-    btw by_the_way fyi oh ok okay well so and but also plus anyway actually honestly yeah yes yep no nope
-    (?:hi|hey|hello)(?:_there)? um ugh lol haha wow sure thanks sorry now then just_so_you_know for_context
+    btw by_the_way fyi oh ok okay well so+ and but also plus anyway actually honestly yeah yes yep no nope
+    (?:hi|hey|hello)(?:_there)? um+ ugh+ lol haha wow sure thanks sorry now then just_so_you_know for_context
     for_the_record to_be_honest tbh personally
     (?:please_)?(?:remember|note|keep_in_mind|bear_in_mind|do_not_forget)(?:_that)? you_should_know(?:_that)? guess_what
     (?:good|big|sad|bad)_news fun_fact update these_days nowadays lately recently currently sadly unfortunately luckily
@@ -161,7 +164,7 @@ OPENER = either("""
 TAIL = either("""
     now too though tho but because since so as when whenever while if unless until which who that where after before
     these_days nowadays any_?more again lately recently currently at_the_moment right_now at_all a_lot a_bit very_much
-    eventually \\d+_(?:years|months)$ originally mostly mainly basically technically officially though
+    eventually \\d+_(?:years|months)$ originally mostly mainly basically technically officially
     I_(?:never|barely|rarely|want|need|love) (?:a_while|ages|years|months)_ago any_day so_much to_death to_bits
     more_than most the_most btw by_the_way lol haha anyway actually honestly already yet either instead myself
     especially every each daily twice once all_the_time all_my_life in_my_(?:free|spare)_time
@@ -169,7 +172,9 @@ TAIL = either("""
     for_(?:\\w+_){0,3}(?:years?|months?|weeks?|decades?|ages|while|now|fun|work|living|good) with_a_passion
     and_(?:it|that|they|then) on_\\w+days most_\\w+s full[-_]time part[-_]time remotely regularly sometimes someday
     one_day soon my_(?:whole|entire)_life due_to better(?!_at) more$ fluently hands_down by_far tbh fyi unfortunately
-    sadly here$ please ever nonstop at_night
+    sadly here$ please ever nonstop at_night apparently evidently obviously supposedly frankly luckily thankfully
+    annoyingly weirdly$ literally$ seriously$ really$ lmao omg ngl imo ugh (?:it_)?turns_out it_seems
+    I_(?:think|guess|reckon|swear) you_know for_(?:sure|real) of_course to_be_(?:honest|fair) remind_me
 """)
 LINK = either("at in on for with to from of by near and or about during over than like")
 # A value that starts with one of these, or holds one of the next, means nothing out of context.
@@ -202,21 +207,28 @@ NOT_NAMES = frozenset(
 
 # After one of these, the rest of the sentence is not the speaker's own claim.
 UNREAL = either("""
-    if unless whether wish suppose supposing imagine pretend assuming assume hypothetically maybe perhaps said says say
-    saying told_(?:me|him|her|them|us) thinks thought claims? claimed wrote writes asked dream(?:t|ed)(?!_of) dream_that
-    hop(?:e|ing)(?!_to) in_case not_true (?:is|'s)_not_(?:like|that) doubt lied reads for_example e\\.g when_i_was
-    as_a_(?:kid|child) back_then once_i until years_ago_when in_(?:the|my|this)_(?:game|story|novel|dream)
+    if unless whether suppose supposing imagine pretend assuming assume hypothetically ^maybe ^perhaps said says
+    told_(?:me|him|her|them|us) thinks claimed asked dream(?:t|ed)(?!_of) dream_that hoping(?!_to) in_case not_true
+    (?:is|'s)_not_(?:like|that) lied for_example e\\.g when_i_was as_a_(?:kid|child) back_then once_i years_ago_when
+    (?:until|maybe|perhaps)_(?:I|we|my|s?he|they)
+    (?:reads|writes|wrote)(?=$|,|_(?:that|I|we|my|s?he|they|to_say)\\b)
+    in_(?:the|my|this)_(?:game|story|novel|dream)(?!_(?:industry|job))
 """)
+# As verbs these do the same. As nouns and names they do nothing: "a claims analyst", "my daughter Hope".
+UNREAL_VERB = either("claims? wish hope(?!_to) doubt thought say saying")
+# These put only their own clause in doubt.
+UNSURE = either("maybe perhaps until")
 # After one of these, the rest of the message is someone else's words or an invention.
 BORROWED = (
-    r"\b(?:role-?play|pretend (?:to be|you|that|i|we)|act as|in character|let us (?:say|imagine|play)|you are "
+    r"\b(?:role-?play(?! games)|pretend (?:to be|you|that|i|we)|(?<!\bI )act as|in character|"
+    r"let us (?:say|imagine|play)|you are "
     r"(?:now )?an? "
     r"\w+ (?:named|called)|(?:translate|proofread|rewrite|rephrase|paraphrase|summari[sz]e|correct|edit|fix"
     r"|check|e-?mail"
-    r"|message|letter|text|lyrics|poem|story|draft|bio|wrote|said|says|sentence)\b[^.!?:\n]{0,50}:)"
+    r"|message|letter|text|lyrics|poem|story|draft|bio|wrote|said|says|sentence)\b[^.!?:\n]{0,50}:(?!\d\d))"
     r"|^(?:dear \w+|from:|subject:)|\n(?:dear \w+|from:|subject:)"
 )
-RETRACTED = r"\b(?:just kidding|jk|only joking|just joking|yeah right|said no one|in my dreams)\b"
+RETRACTED = r"\b(?:just kidding|jk(?! rowling)|only joking|just joking|yeah right|said no one|in my dreams)\b"
 WORKPLACE = either("""
     hospital clinic school university bank start-?up company firm agency restaurant caf[eé] bakery bar shop store office
     practice salon garage farm plant call_cent(?:er|re) care_home nursery daycare brewery pub coffee_shop dealership
