@@ -116,6 +116,22 @@ def test_a_named_feeling_needs_no_embedder(text, label):
     assert by_words(text).label == label
 
 
+@pytest.mark.parametrize(
+    "text",
+    samples("""
+我是真的服了这个天气|对了我对花生过敏，上次吃了一口直接进医院了|我是开滴滴的|我老婆喜欢吃榴莲，我可受不了
+我是张建国，今年42了|不开滴滴了，现在在顺丰当司机|哈尔滨不去了，机票太贵|我妈下个月8号过六十大寿，我得回去一趟
+这个月预算有点紧张|这道题很轻松就能做出来|轮胎压力有点低|这双鞋穿着挺舒服|我同事被老板骂了|订单取消了|中药太苦了
+"""),
+)
+def test_a_plain_chinese_statement_is_given_no_mood(read, text):
+    assert read(text) is None
+
+
+def test_relief_at_someone_elses_news_is_the_speakers_own(read):
+    assert read("我爸出院了，总算松了口气").label == "calm"
+
+
 def test_a_feeling_has_a_known_label_and_a_rounded_valence(read):
     for feeling in filter(None, map(read, GOOD + BAD)):
         assert feeling.label in FEELINGS

@@ -101,6 +101,16 @@ def test_a_weekly_pattern_needs_several_weeks(memory):
     assert "Mondays" in profile.text
 
 
+def test_three_different_feelings_are_no_weekly_pattern(memory):
+    tell(memory, ("2024-01-06", "I'm so angry."), ("2024-01-13", "I'm so sad."), ("2024-01-20", "I'm so stressed."))
+    assert memory.profile(user="ana", at="2024-01-30").patterns == ()
+
+
+def test_a_former_home_gives_the_day_that_it_ended(memory):
+    tell(memory, ("2024-10-02", "我住在通州"), ("2024-11-24", "我们一家搬到燕郊了"))
+    assert "（2024-11-24 之前）用户住在通州" in memory.profile(user="ana", at="2024-12-01").text
+
+
 def test_a_feeling_on_every_day_is_no_weekly_pattern(memory):
     tell(memory, *((f"2024-01-{day:02}", "I'm so stressed.") for day in range(1, 29)))
     assert memory.profile(user="ana", at="2024-01-30").patterns == ()

@@ -34,7 +34,7 @@ My wife, Sara, is a doctor. | partner=Sara; Sara/job=doctor
 My mum has diabetes. | 's mum/condition=diabetes
 we broke up | -partner=
 I adopted a cat yesterday! He's a ginger tabby called Biscuit. | pet=Biscuit
-my cat Miso died | -pet=Miso
+my cat Miso died | -pet=Miso; -pet=cat
 I like hiking, jazz and chess | likes=hiking; likes=jazz; likes=chess
 I don't like olives | dislikes=olives
 I don't like coffee any more, it was wrecking my sleep. | -likes=coffee; dislikes=coffee
@@ -172,8 +172,8 @@ def test_kin_are_known_in_questions_and_subjects() -> None:
 @pytest.mark.parametrize(
     ("question", "relations"),
     [
-        ("What should I cook tonight?", ["allergic_to", "diet", "avoids"]),
-        ("今晚吃什么好？", ["allergic_to", "diet", "avoids"]),
+        ("What should I cook tonight?", ["allergic_to", "diet", "avoids", "condition"]),
+        ("今晚吃什么好？", ["allergic_to", "diet", "avoids", "condition"]),
         ("Should I get a kitten?", ["allergic_to", "pet"]),
         ("What did I cook on Monday?", []),
     ],

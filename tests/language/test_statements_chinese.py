@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from latewood.language.dates import find_dates
 from latewood.language.relations import SPEAKER, Statement
 from latewood.language.statements import asked_relations, read_statements
 
@@ -51,15 +52,34 @@ FACTS = {
         我海鲜过敏有什么要注意的 | allergic_to=海鲜
         叫我Leo就好啦 | name=Leo
     """,
+    "a doctor's word": """
+        体检说我有高血压，医生让少吃盐 | condition=高血压; avoids=盐
+        大夫说我得了慢性胃炎 | condition=慢性胃炎
+        我爸有痛风，医生让少喝啤酒 | 的爸爸/condition=痛风; 的爸爸/avoids=啤酒
+    """,
+    "the object first": """
+        芒果也不能吃，一吃嘴就肿 | avoids=芒果
+        咖啡戒了，胃受不了 | avoids=咖啡
+        烟戒了一个月了 | avoids=烟
+    """,
+    "where family is": """
+        我妈在长沙，退休前是小学老师 | 的妈妈/lives_in=长沙; 的妈妈/job=小学老师
+        我弟林晓峰在武汉读大三 | brother=林晓峰; 林晓峰/lives_in=武汉; 林晓峰/studies=大三
+    """,
+    "taking back": """
+        说错了，朵朵是三年级，不是二年级 | 朵朵/studies=三年级; -朵朵/studies=二年级
+        我明天不去上海了 | -plan=上海
+    """,
     "what follows is about the pet": """
         我家狗子叫奥利奥，三岁了 | pet=奥利奥
     """,
 }
 NO_FACTS = """
-    糖尿病 吃素有什么好处 每天跑步能减肥 不吃早饭对身体不好 明天会降温 明天股市开盘 我明天不去上海了
+    糖尿病 吃素有什么好处 每天跑步能减肥 不吃早饭对身体不好 明天会降温 明天股市开盘
     我是认真的 我是一个普通人 我是好人 我有个问题 我要疯了 我以前是老师 我差点买了辆车 我朋友圈发不出去
     我要是住在海边就好了 我住在上海，对吗？ 作为一名律师，请你审查这份合同
     那个人我知道，是个演员 不是，是云南大理 对，1980年出生的 他唱歌很好听。喜欢打篮球
+    隔夜菜不能吃 医生说我没有高血压 医生说我可能有糖尿病 我妈在做饭 我在长沙 我妈在长沙出差 终于戒了
 """.split()
 
 
@@ -82,6 +102,28 @@ def test_topics_idioms_and_third_things_are_no_facts(message: str) -> None:
     assert read_statements(message, TODAY) == []
 
 
+@pytest.mark.parametrize(
+    ("message", "text"),
+    [
+        ("这两天老失眠", "有失眠的问题。"),
+        ("周末就爱钓个鱼", "喜欢钓鱼。"),
+        ("我弟叫林晓峰", "的弟弟叫林晓峰。"),
+        ("刚买了辆比亚迪秦", "有一辆比亚迪秦。"),
+        ("我养了只猫", "养了一只猫。"),
+        ("叫我小雨就行", "平时被叫作小雨。"),
+        ("我小名叫豆豆", "的小名是豆豆。"),
+        ("后天回沈阳看我爸", "计划回沈阳看爸爸（2024-05-17）。"),
+    ],
+)
+def test_a_fact_is_worded_as_it_would_be_written(message: str, text: str) -> None:
+    assert [found.text for found in read_statements(message, TODAY)] == [SPEAKER + text]
+
+
+def test_this_year_before_an_age_is_no_date() -> None:
+    assert [find_dates(text, TODAY) for text in ("今年42了", "我今年都三十五岁了", "她今年8岁")] == [[], [], []]
+    assert all(find_dates(text, TODAY) for text in ("今年42个项目", "今年3月", "去年30岁"))
+
+
 def test_a_plan_on_a_named_day_is_for_the_next_one() -> None:
     [plan] = read_statements("周一带猫去打疫苗", TODAY)
     assert plan.days == (date(2024, 5, 20), date(2024, 5, 21))
@@ -89,7 +131,15 @@ def test_a_plan_on_a_named_day_is_for_the_next_one() -> None:
 
 @pytest.mark.parametrize(
     ("question", "relation"),
-    [("我是干啥的？", "job"), ("我多少岁？", "age"), ("我是哪的人？", "comes_from"), ("我有几个娃？", "children")],
+    [
+        ("我有对象吗", "partner"),
+        ("我元旦有啥安排", "plan"),
+        ("我身体有啥毛病", "condition"),
+        ("我是干啥的？", "job"),
+        ("我多少岁？", "age"),
+        ("我是哪的人？", "comes_from"),
+        ("我有几个娃？", "children"),
+    ],
 )
 def test_a_casual_question_names_its_relation(question: str, relation: str) -> None:
     assert relation in asked_relations(question)

@@ -136,3 +136,37 @@ def test_a_question_about_someone_else_brings_their_facts(memory):
     for query in ("Where does Mia live?", "Where does my sister live?", ["Mia rang.", "Where does she live?"]):
         [fact] = (item for item in memory.recall(query, user="ana").items if item.kind == "fact")
         assert "Oslo" in fact.text
+
+
+def test_a_meal_respects_health_and_food_allergies_but_not_those_to_drugs(memory):
+    said = "我青霉素过敏", "我对花生过敏", "体检说我有高血压，医生让少吃盐", "我有近视", "我是司机"
+    tell(memory, *((f"2024-01-0{day}", text) for day, text in enumerate(said, 1)))
+
+    def respected(question):
+        facts = " ".join(i.text for i in memory.recall(question, user="ana", at=NOW).items if i.kind == "fact")
+        return [word for word in ("青霉素", "花生", "高血压", "少吃盐", "近视", "司机") if word in facts]
+
+    assert respected("晚饭吃点啥好") == ["花生", "高血压", "少吃盐"]
+    assert "青霉素" in respected("嗓子发炎了，能吃阿莫西林吗")
+    assert "青霉素" in respected("感冒了吃点啥好")
+
+
+def test_asking_after_a_partner_brings_the_one_who_left(memory):
+    tell(memory, ("2024-01-01", "我男朋友叫陈浩"), ("2024-01-13", "跟陈浩分手了"))
+    assert (
+        "Fact (outdated since 2024-01-13): 用户的男朋友叫陈浩" in memory.recall("我有对象吗", user="ana", at=NOW).text
+    )
+
+
+@pytest.mark.parametrize("question", ["How have I been feeling lately?", "我最近心情怎么样"])
+def test_asking_about_mood_brings_the_messages_behind_the_latest_moods(memory, question):
+    tell(memory, ("2024-05-01", "I'm so lonely."), ("2024-05-10", "I have a cat."), ("2024-05-20", "压力好大"))
+
+    def moods(**scope):
+        found = memory.recall(question, user="ana", **{"at": NOW} | scope)
+        assert len(sources(found)) == len(set(sources(found)))
+        return {source for item in found.items if "mood" in item.signals for source in item.sources}
+
+    assert moods() == {"s0", "s2"}
+    assert moods(at="2024-05-15") == moods(until="2024-05-15") == {"s0"}
+    assert moods(where={"app": "other"}) == set()

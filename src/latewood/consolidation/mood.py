@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from latewood.errors import ModelError
-from latewood.language.feelings import FEELINGS, VALENCES, Feeling, is_personal, named_feeling, own_clauses
+from latewood.language.feelings import FEELINGS, VALENCES, Feeling, is_personal, leaning, named_feeling, own_clauses
+from latewood.language.terms import CJK_RUN
 from latewood.models.vectorizer import Vectorizer
 
 # Model-written. Their topics vary, so that what the sentences of a mood share is the mood.
@@ -54,6 +55,7 @@ _LEAST_MOOD = 0.3
 _LEAST_VALENCE = 0.1
 _LEAST_SCORE = 0.7
 _LEAST_BY_WORDS = 0.45
+_SURE_MOOD, _SURE_VALENCE = 0.85, 0.5
 
 
 class MoodReader:
@@ -75,6 +77,8 @@ class MoodReader:
         if mood < _LEAST_MOOD:
             return None
         valence += _LEXICON_SHARE * _polarity(clauses)
+        if any(map(CJK_RUN.search, clauses)):
+            valence = _checked_by_words(mood, valence, clauses)
         if abs(valence) < _LEAST_VALENCE or mood + abs(valence) / 2 < _LEAST_SCORE:
             return None
         label = max((label for label in FEELINGS if VALENCES[label] * valence > 0), key=labels.__getitem__)
@@ -119,6 +123,14 @@ class _Probe:
         row = vector.astype(np.float64)
         mood, valence, *labels = (row @ self._weights / np.sqrt(row @ row) + self._offsets).tolist()
         return mood, valence, dict(zip(FEELINGS, labels, strict=True))
+
+
+def _checked_by_words(mood: float, valence: float, clauses: list[str]) -> float:
+    """In Chinese the probe finds moods in plain statements, so unless it is sure, a word must point the same way."""
+    if not (leans := leaning(clauses)):
+        is_sure = mood >= _SURE_MOOD and abs(valence) >= _SURE_VALENCE
+        return valence if is_sure and any(map(is_personal, clauses)) else 0
+    return leans * max(abs(valence), _SURE_VALENCE) if leans * valence > 0 else 0
 
 
 def _by_words(clauses: list[str]) -> Feeling | None:

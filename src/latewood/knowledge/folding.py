@@ -1,16 +1,19 @@
 """Folds the claims about one attribute of one subject into facts: inserting, merging and closing, in time order."""
 
 import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 
 from latewood.language.relations import Statement, relation
+from latewood.language.statements.cancellations import names
 from latewood.language.terms import CJK_RUN, terms, tokens
 
 # For these, a longer value says the same more exactly: "Lisbon, Portugal", "上海浦东".
 _REFINABLE = ("lives_in", "comes_from", "works_at", "studies_at", "name")
 _DATED = ("plan", "event")
+CANCELLATIONS = "plan|"  # the attribute of every cancellation, since which plan it means depends on the plans
+_TOLD_WITHIN = timedelta(days=7)  # A plan may be said to have fallen through a little after its day.
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,11 +80,37 @@ def attribute(statement: Statement, *, one_person: bool) -> str:
 
     "My friend" may be another person each time, so for such a subject no value replaces another.
     """
+    if is_cancellation(statement):
+        return CANCELLATIONS
     kind = relation(statement.relation)
     if kind.single and one_person:
         return statement.relation
     day = statement.days[0] if statement.days and statement.relation in _DATED else ""
     return f"{kind.family or statement.relation}|{_key(statement.value)}|{day}"
+
+
+def is_cancellation(statement: Statement) -> bool:
+    """It names a plan loosely. A model's closure has no text, and repeats the plan's value and days."""
+    return statement.relation == "plan" and statement.ends and bool(statement.text)
+
+
+def endings(plan: Sequence[Entry], cancellations: Iterable[Entry], plans: Callable[[], list[Entry]]) -> Iterator[Entry]:
+    """The cancellations that mean this plan, each in its words. One that fits plans on different days means none."""
+    for cancellation in cancellations:
+        if meant := next((entry for entry in plan if _may_mean(cancellation, entry)), None):
+            days = [e.statement.days for e in plans() if e.statement.days and _may_mean(cancellation, e)]
+            if not days or max(start for start, _ in days) < min(end for _, end in days):
+                yield replace(cancellation, statement=replace(cancellation.statement, value=meant.statement.value))
+
+
+def _may_mean(cancellation: Entry, plan: Entry) -> bool:
+    days = plan.statement.days
+    return (
+        not plan.statement.ends
+        and (plan.at, plan.seq) < (cancellation.at, cancellation.seq)
+        and (not days or cancellation.at.date() - _TOLD_WITHIN < days[1])
+        and names(cancellation.statement, plan.statement)
+    )
 
 
 def fold(subject: str, entries: Iterable[Entry]) -> list[Held]:

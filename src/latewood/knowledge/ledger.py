@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from latewood.knowledge.folding import Entry, Held, attribute, fold
+from latewood.knowledge.folding import CANCELLATIONS, Entry, Held, attribute, endings, fold
 from latewood.knowledge.retention import Recalls, Trace, trace
 from latewood.language.relations import SPEAKER, relation
 from latewood.language.statements import kin_of
@@ -158,11 +158,21 @@ class Ledger:
         is_present = until > self._latest
         if is_present and (keys[0], name) in self._folded:
             return self._folded[keys[0], name]
-        entries = [entry for key in keys for entry in _before(self._slots.get(key, {}).get(name, []), until)]
+        entries = self._entries(keys, [name], until)
+        if name.startswith("plan|") and (cancellations := self._entries(keys, [CANCELLATIONS], until)):
+            entries += list(endings(entries, cancellations, lambda: self._plans(keys, until)))
         facts = fold(keys[0], entries)
         if is_present:
             self._folded[keys[0], name] = facts
         return facts
+
+    def _plans(self, keys: Sequence[str], until: int) -> list[Entry]:
+        names = {name for key in keys for name in self._slots.get(key, ()) if name.startswith("plan|")}
+        return self._entries(keys, names, until)
+
+    def _entries(self, keys: Sequence[str], names: Iterable[str], until: int) -> list[Entry]:
+        slots = (self._slots.get(key, {}).get(name, []) for name in names for key in keys)
+        return [entry for slot in slots for entry in _before(slot, until)]
 
 
 def held_at(fact: Held, moment: datetime) -> bool:

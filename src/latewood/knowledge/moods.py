@@ -26,7 +26,7 @@ def daily(felt: Iterable[tuple[str, datetime, Feeling]], zone: tzinfo) -> tuple[
 
 
 def weekly(moods: Sequence[Mood]) -> tuple[Pattern, ...]:
-    """A weekday has a pattern if it mostly leans one way, and does so far more often than the other weekdays."""
+    """A weekday has a pattern if it leans one way far more often than the others do, and one feeling comes back."""
     recent = [mood for mood in moods if mood.day > moods[-1].day - _LOOK_BACK and mood.valence]
     patterns = []
     for low in (True, False):
@@ -35,6 +35,8 @@ def weekly(moods: Sequence[Mood]) -> tuple[Pattern, ...]:
             days = [mood for mood in alike if mood.day.weekday() == weekday]
             known = sum(mood.day.weekday() == weekday for mood in recent)
             if len(days) >= max(_WEEKS_NEEDED, 0.7 * known, 2.5 * (len(alike) - len(days)) / 6):
-                [(feeling, _)] = Counter(mood.feeling for mood in days).most_common(1)
-                patterns.append(Pattern(weekday, feeling, len(days), tuple(s for m in days for s in m.sources)))
+                [(feeling, weeks)] = Counter(mood.feeling for mood in days).most_common(1)
+                if weeks >= _WEEKS_NEEDED:
+                    sources = tuple(source for mood in days if mood.feeling == feeling for source in mood.sources)
+                    patterns.append(Pattern(weekday, feeling, weeks, sources))
     return tuple(patterns)

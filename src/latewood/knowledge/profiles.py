@@ -81,7 +81,7 @@ def lines_from_facts(sitter: Sitter, skip: Container[str] = ()) -> list[ProfileL
             note = f"({kept[0].said_at:%Y-%m}) " if name == "age" else ""
             lines.append(_line(relation(name).section, note + ledger.spell(text), kept, ledger))
     for fact in [f for f in facts if f.valid_until and relation(f.wording.relation).single][-_MOST_VALUES:]:
-        until = f"{fact.valid_until:%Y-%m}"
+        until = f"{fact.valid_until:%Y-%m-%d}"
         note = f"（{until} 之前）" if CJK_RUN.search(fact.wording.text) else f"(Until {until}) "
         lines.append(_line("life events", note + ledger.spell(fact.wording.text), [fact], ledger))
     return lines

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from latewood.language.pleasantries import is_pleasantry
 from latewood.language.sentences import is_question, sentences
+from latewood.language.terms import CJK_RUN
 
 FEELINGS = {
     "happy": "开心",
@@ -40,14 +41,14 @@ _NAMES = {
     "calm": (
         0.5,
         "calm|calmer|relaxed|relieved|at peace|at ease",
-        "平静|惬意|放松|轻松|踏实|安心|松了一?口气|舒[服畅坦]",
+        "平静|惬意|放松|轻松|踏实|安心|松了?一?口气|放心了|舒[服畅坦]",
     ),
     "proud": (0.7, "proud|prouder", "自豪|骄傲|成就感"),
     "grateful": (0.6, "grateful|thankful|blessed", "感恩|感激|感动|满足(?!条件|要求|需求)"),
     "stressed": (
         -0.6,
         "stress(?:ed|ful|ing)?(?! test)|overwhelmed|under pressure|end of my (?:rope|tether)",
-        "压力(?![测锅表])|(?<=[我要快点人接])崩溃|喘不过气",
+        "压力(?=.{0,4}[大小重])|(?<=[有多的])压力(?![测锅表])|(?<=[我要快点人接])崩溃|喘不过气",
     ),
     "anxious": (
         -0.6,
@@ -75,6 +76,23 @@ _NAME = re.compile(
 )
 _LABELS = {label: re.compile(f"{english}|{chinese}") for label, (_, english, chinese) in _NAMES.items()}
 
+# Chinese words that show which way a mood leans, though they name none.
+_GOOD = """
+    太[好棒赞]了 真[好棒] 好多了 好起来 [很超真挺]好(?![吃喝看用听的像]) 美好 美滋滋 爽 痛快 尽兴 过瘾 满意 知足 顺利
+    幸运 走运 运气[好爆] 好运 乐[得坏开] 笑[得醒] 合不拢嘴 暖[暖洋心] 温暖 治愈 有劲 干劲 信心 盼头 希望了 熬出头 解脱
+    石头.{0,3}[落放] 放心了 如释重负 一身轻 表扬 夸 [考通]过了 考上 上岸 录取 录用 拿到.{0,4}offer 升职 加薪 涨[薪工]
+    中奖 [得获拿]了?奖 赢了 成功了 做到了 求婚 脱单 好耶 飞起 迫不及待 等不及 值了
+"""
+_BAD = """
+    哭 泪 骂 批评 吵[了架] 被[裁炒甩拒坑骗] 开除 失业 分手 失恋 去世 [考搞演]砸 挂[了科] 落榜 [我好太真试白业]失败
+    倒霉 糟 不顺
+    [很好太真]差 [扛撑顶熬]不[住下] 受够 够了 绝望 心[碎痛疼酸塞寒凉] 痛苦 煎熬 折磨 滋味 空落落 堵得 憋 慌 忐忑
+    七上八下 坐立 睡不着 失眠 没[劲意] 提不起 不想[干活说动上见] 一无是处 没用 丢[死人脸] 后悔 内疚 愧疚 自责 尴尬
+    舍不得 想[他她] 没有?人[理懂关陪在] 气[得坏炸疯人] 恼火 窝火 抓狂 无语 焦头烂额 头[都大] 忙[死疯] 掏空 迷茫 压抑
+    抑郁了 丧 emo 破防 [好太真]难了?$ 不好了 吓 愁 唉 命苦 打鼓
+"""
+_FORTUNE = re.compile(f"(?P<good>{'|'.join(_GOOD.split())})|{'|'.join(_BAD.split())}")
+
 # A mood is told at the start of a message, and what follows at length is usually pasted.
 _OPENING = 500
 _BORROWED = re.compile(r'(?s)```.*|`[^`]*`|"[^"]*"|“[^”]*”|「[^」]*」|《[^》]*》')
@@ -84,6 +102,8 @@ _CLAUSE = re.compile(
 )
 _LEAD = r"(?:(?:and|but|so|because|well|now|please|just) |但是?|可是|不过|今天|昨天|最近|现在)*"
 _ME = re.compile(r"\b(?:i|im|me|myself|we|us)\b|我(?!的|家)|自己|[让令]人")
+# These tell of the speaker even after a clause about someone else: 我爸出院了，总算松了口气.
+_INWARD = re.compile("(?:总算|终于|可算|这下)(?:可以|能)?(?:松|放心|踏实|安心)|心里")
 _MY_DAY = re.compile(r"\b(?:feeling|felt|today|day|week|life)\b")
 _KIN_ENGLISH = (
     "mum|mom|mother|dad|father|parents?|sister|brother|son|daughter|kids?|child|children|baby|wife|husband|partner"
@@ -117,6 +137,11 @@ _TASTE = re.compile(
     r"\bi (?!feel|felt)(?:\w+ |don't )?(?:love|like|enjoy|prefer|hate|dislike|adore)\b"
     r"(?! (?:my (?:life|job)|myself|feel|anything))"
     r"|favou?rite \w+ is|allergic|喜欢|最?爱[吃喝看听]|讨厌[吃喝]|过敏"
+)
+# Shoes may be comfortable and budgets tight, in the words that also name a feeling.
+_OF_A_THING = re.compile(
+    "[这那][双道件款张把台部本家间条首种电].*(?:轻松|舒服|紧张|放松|感动|激动|哭)|(?:穿|坐|用|戴|摸|看)(?:着|起来).{0,3}舒服"
+    "|.*(?:预算|时间|资金|手头|关系|局势|气氛|剧情|票|资源|内存|床位|人手|供应|工期).{0,4}紧张|.*轻松(?:就|地|搞定|解决)"
 )
 _COURTESY = re.compile(
     r"\b(?:thanks|thank you|(?:happy|glad) (?:to(?! be\b)|you|birthday|new year)\b"
@@ -159,7 +184,7 @@ def _own(sentence: str) -> Iterator[str]:
             return
         if subject := _OTHER.match(clause):
             others = not _ME.search(clause, subject.end())
-        elif _ME.search(clause):
+        elif _ME.search(clause) or _INWARD.match(clause):
             others = False
         name = _NAME.search(clause)
         if name and not _ME.search(clause):
@@ -169,7 +194,9 @@ def _own(sentence: str) -> Iterator[str]:
             continue
         if name and _UNREAL.search(clause, 0, name.start()):
             continue
-        if others and _PRONOUN.match(clause) and not clause.endswith(("!", "！")):
+        if _OF_A_THING.match(clause) and not _ME.search(clause):
+            continue
+        if others and (_PRONOUN.match(clause) or CJK_RUN.match(clause)) and not clause.endswith(("!", "！")):
             continue
         if _COURTESY.search(clause) or (not name and _TASTE.search(clause)):
             continue
@@ -201,6 +228,17 @@ def _feeling(clause: str, name: re.Match[str]) -> Feeling:
     if valence < 0:
         return Feeling(0.4, "calm")
     return Feeling(-0.5, "anxious" if label == "calm" else "sad")
+
+
+def leaning(clauses: Sequence[str]) -> int:
+    """1 or -1 if the Chinese words of good and bad fortune all point one way, else 0."""
+    signs = set()
+    for clause in clauses:
+        for word in _FORTUNE.finditer(clause):
+            is_denied = bool(_NEGATION.search(clause, 0, word.start()))
+            if word["good"] or not is_denied:  # 不满意 is bad, but 没哭 is not yet good.
+                signs.add(1 if word["good"] and not is_denied else -1)
+    return signs.pop() if len(signs) == 1 else 0
 
 
 def is_personal(clause: str) -> bool:

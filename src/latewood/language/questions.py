@@ -62,6 +62,12 @@ _PORTRAIT = re.compile(
     r"|的性格|记得我(?:什么|哪些)",
     re.IGNORECASE,
 )
+_MOOD = re.compile(
+    r"\bhow (?:have|had|am|was|did|do) I (?:been )?(?:feel|feeling|felt)\b(?! about)|\bhow have I been(?: doing)?"
+    r"(?: lately| recently)?\W*$|\b(?:how|what)(?:'s| is| was| has) my mood\b"
+    r"|我(?:的|最近|这\w{1,3}|上\w{1,2}|[今昨]天|近来|现在){0,3}(?:(?:心情|情绪|状态)(?:怎么?样|咋样|如何|好不好|好吗)|开心吗)",
+    re.IGNORECASE,
+)
 
 
 def is_overview(question: str) -> bool:
@@ -72,6 +78,10 @@ def is_overview(question: str) -> bool:
     # One word may be left: the name of the person whom it is about.
     rest = re.sub(r"(?<=\w )[A-Z]\w+", " ", _OVERVIEW_WORDS.sub(" ", question), count=1)
     return not terms(rest)
+
+
+def asks_mood(question: str) -> bool:
+    return bool(_MOOD.search(question))
 
 
 def asks_portrait(question: str) -> bool:

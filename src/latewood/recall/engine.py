@@ -11,6 +11,7 @@ from latewood.recall.climbing import ANCESTORS, ancestor_lines, span_lines
 from latewood.recall.fact_lines import FactLines
 from latewood.recall.gate import Gate, admitted, in_scope
 from latewood.recall.leaves import NUDGE, Leaf, leaf_lines, rank_leaves
+from latewood.recall.mood_lines import mood_lines
 from latewood.recall.packing import Context, Line
 from latewood.recall.plan import Intent, Planner, plan_by_rules
 from latewood.recall.ranker import Ranker, as_matrix, default_ranker
@@ -80,6 +81,8 @@ class Recaller:
                 offer(stated, max(_FACT_SHARE, min(1, _FACT_TOKENS / request.budget)))
             if "profiles" in preset.layers and (intent.portrait or preset.always_profile):
                 offer(_profile_lines(sql, search, facts, leading), _OVERVIEW_SHARE if intent.portrait else _ASIDE_SHARE)
+            if "profiles" in preset.layers and "messages" in preset.layers and intent.mood:
+                offer(mood_lines(sql, search, leading), _OVERVIEW_SHARE)
             if "summaries" in preset.layers and intent.overview:
                 offer(span_lines(sql, search, leading), _OVERVIEW_SHARE)
             if "summaries" in preset.layers and preset.ancestors:

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from latewood.knowledge.folding import Held
+from latewood.knowledge.folding import Held, is_cancellation
 from latewood.knowledge.merging import merged
 from latewood.knowledge.profiles import is_past_plan
 from latewood.language.relations import SPEAKER, relation
+from latewood.language.statements import bears_on
 from latewood.language.terms import CJK_RUN, term_ids, tokens
 from latewood.recall.packing import Line
 from latewood.recall.plan import Intent
@@ -45,7 +46,7 @@ class FactLines:
         for subject in self.subjects() if relations else ():
             facts = self._ledger.about(subject, self._until, relations)
             yield from self._merged((fact for fact in facts if not fact.closed_by), "asked_for")
-            closed = [fact for fact in facts if fact.valid_until and (self._shared(fact) or _is_single(fact))]
+            closed = [fact for fact in facts if fact.valid_until and (self._shared(fact) or self._is_missed(fact))]
             then = [
                 f
                 for f in closed
@@ -58,7 +59,8 @@ class FactLines:
     def constraints(self) -> Iterator[Line]:
         for subject in dict.fromkeys([*self.subjects(), SPEAKER]) if self._intent.constraints else ():
             facts = self._ledger.about(subject, self._until, self._intent.constraints)
-            yield from self._merged((fact for fact in facts if not fact.closed_by), "constraint")
+            bearing = (f for f in facts if not f.closed_by and bears_on(self._search.request.chat[-1], f.wording))
+            yield from self._merged(bearing, "constraint")
 
     def stated_by(self, hit: Line) -> Iterator[Line]:
         for fact in self._ledger.stated_by(hit.place[0], self._until):
@@ -72,7 +74,7 @@ class FactLines:
         closed = [
             fact
             for fact in stated
-            if fact.closed_by and any(e.seq == seq and e.statement.value in line.text for e in fact.entries)
+            if fact.closed_by and any(e.seq == seq and _holds(line, e.statement.value) for e in fact.entries)
         ]
         return self.marked(line, closed) if closed else line
 
@@ -80,9 +82,15 @@ class FactLines:
         successors = {fact.id: fact for old in closed for fact in self._ledger.successors(old, self._until)}
         since = max(fact.valid_until for fact in closed if fact.valid_until).date()
         companions = [replace(new, score=line.score + 0.01) for new in self._merged(successors.values(), "successor")]
-        return replace(
-            line, label=f"{line.label} (outdated since {since})", companions=companions, score=line.score - 0.01
-        )
+        is_off = all(fact.closed_by and is_cancellation(fact.closed_by.statement) for fact in closed)
+        label = f"{line.label} (outdated since {since}{': cancelled' * is_off})"
+        return replace(line, label=label, companions=companions, score=line.score - 0.01)
+
+    def _is_missed(self, closed: Held) -> bool:
+        """Whether an answer without this closed fact would leave the reader wondering what became of it."""
+        if closed.wording.relation == "plan":
+            return bool(closed.wording.days) and not is_past_plan(closed, self._search.clock.now)
+        return relation(closed.wording.relation).single
 
     def _named(self, text: str) -> list[str]:
         words = tokens(text[:400])
@@ -122,5 +130,6 @@ class FactLines:
         )
 
 
-def _is_single(fact: Held) -> bool:
-    return relation(fact.wording.relation).single
+def _holds(line: Line, value: str) -> bool:
+    """A Chinese value may be reworded a little: 看爸爸 for 看我爸."""
+    return value in line.text or (bool(CJK_RUN.match(value)) and set(value) <= set(line.text))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from latewood.language.pleasantries import is_small_talk
-from latewood.language.questions import asks_portrait, cues, is_overview
+from latewood.language.questions import asks_mood, asks_portrait, cues, is_overview
 from latewood.language.statements import asked_kin, asked_relations, constraints_for
 from latewood.recall.request import Request
 from latewood.records import PlanKind
@@ -19,6 +19,7 @@ class Intent:
     constraints: Sequence[str] = ()  # the facts that advice must respect
     overview: bool = False  # it asks what happened, and names no topic
     portrait: bool = False  # it asks what someone is like
+    mood: bool = False  # it asks how the user has been feeling
 
 
 class Planner(Protocol):
@@ -36,4 +37,4 @@ def plan_by_rules(request: Request) -> Intent:
         kind = "complex"
     elif overview or "several" in asks:
         kind = "hybrid"
-    return Intent(kind, asked_relations(text), asked_kin(text), constraints, overview, portrait)
+    return Intent(kind, asked_relations(text), asked_kin(text), constraints, overview, portrait, asks_mood(text))

@@ -34,6 +34,10 @@ _WEEKDAY = (
     r"|日(?![子程常])|天(?![气氣天])|末)"
 )
 _MONTH = rf"{_IN_YEAR}{_FRESH}(?P<month>{_SMALL}) ?月"
+_AGE = (
+    r"(?<=今年)(?:[都才刚剛就也快满滿]|已[经經]){0,3} ?(?:\d\d?|[一二两兩三四五六七八九十]{1,3}) ?"
+    r"(?:[多周]?[岁歲]|[了啦，。,！!]|$)"
+)
 _SEASON = r"(?P<season>[春夏秋冬])[天季]"
 _RULES = (
     Rule({"年"}, pattern(rf"{_YEAR}的?今[天日]"), meanings.anniversary),
@@ -51,7 +55,7 @@ _RULES = (
         recurs=True,
     ),
     Rule({"月"}, pattern(rf"{_MONTH}(?:份|(?=一[起直定])|(?!{_NUMERAL}))"), meanings.whole_month, recurs=True),
-    Rule({"年"}, pattern(rf"{_YEAR}(?![前后後]|以?[来來]的?[历歷]史|的?[历歷]史)"), meanings.whole_year),
+    Rule({"年"}, pattern(rf"{_YEAR}(?!{_AGE}|[前后後]|以?[来來]的?[历歷]史|的?[历歷]史)"), meanings.whole_year),
     Rule(set(meanings.SEASONS), pattern(rf"(?=[^春夏秋冬]){_YEAR}的?{_SEASON}"), meanings.season),
     Rule(set(meanings.SEASONS), pattern(rf"{_WHICH}(?<=[个個]){_SEASON}"), meanings.this_season),
     Rule(

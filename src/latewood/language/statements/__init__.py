@@ -5,11 +5,11 @@ from datetime import date
 
 from latewood.language.relations import SPEAKER, Statement
 from latewood.language.sentences import sentences
-from latewood.language.statements import chinese, chinese_words, english, english_words
-from latewood.language.statements.asking import asked_kin, asked_relations, constraints_for
+from latewood.language.statements import cancellations, chinese, chinese_words, english, english_words
+from latewood.language.statements.asking import asked_kin, asked_relations, bears_on, constraints_for
 from latewood.language.statements.rules import Reading, compiled
 
-__all__ = ["asked_kin", "asked_relations", "constraints_for", "kin_of", "read_statements"]
+__all__ = ["asked_kin", "asked_relations", "bears_on", "constraints_for", "kin_of", "read_statements"]
 
 # People talk about themselves in short sentences near the start. What lies beyond these is pasted.
 _LONGEST_MESSAGE = 8000
@@ -26,7 +26,9 @@ def read_statements(text: str, today: date) -> list[Statement]:
     for sentence in sentences(_own_words(text)):
         if len(sentence) <= _LONGEST_SENTENCE:
             language = chinese if _HAN.search(sentence) else english
-            language.read(" ".join(sentence.split()), reading)
+            spaced = " ".join(sentence.split())
+            language.read(spaced, reading)
+            reading.add(cancellations.read(spaced, today))
     return list({(found.subject, found.relation, found.value, found.ends): found for found in reading.found}.values())
 
 

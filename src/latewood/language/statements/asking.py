@@ -1,5 +1,6 @@
 """Which relations a question asks about, and which a request for advice must take into account."""
 
+from latewood.language.relations import Statement
 from latewood.language.statements import chinese_words, english_words
 from latewood.language.statements.rules import compiled, either
 
@@ -44,8 +45,9 @@ _ASKED: Table = [
     ),
     (
         "marital_status partner",
-        "married single dating engaged",
-        r"\b(?:am i|is \w+) (?:still )?(?:married|single|dating|engaged)",
+        "married single dating engaged friend partner wife husband seeing relationship",
+        r"\b(?:am i|is \w+) (?:still )?(?:married|single|dating|engaged|seeing (?:any|some)one|in a relationship)"
+        r"|\bdo i (?:still )?have an? (?:(?:boy|girl)friend|partner|wife|husband)",
     ),
     ("children son daughter child", "kids children", r"(?:how many|have(?: any)?|my) (?:kids|children)"),
     ("sister brother", "sibling", "siblings"),
@@ -93,7 +95,12 @@ _ASKED: Table = [
         "(?:什么|啥)工作|工作是|职业|[做干](?:什么|啥|哪行)的|在哪.*(?:工作|上班)|哪[家个](?:公司|单位)",
     ),
     ("studies studies_at", "学 专业 读", "(?:什么|啥)专业|专业是|哪.*(?:上学|读书|大学|学校)|(?:在学|学的是?)[什啥]"),
-    ("marital_status partner", "结婚 单身", "结婚了[吗没]|单身吗"),
+    (
+        "marital_status partner",
+        "婚 单身 对象 朋友 老公 老婆 恋爱 感情 分手",
+        "(?:结婚|离婚|分手)了[吗没]|单身[吗么]|是不是单身|(?:感情|婚姻)状[况态]"
+        "|(?:有没有|[有谈]了?(?=.{2,3}[吗么没]))(?:对象|[男女]朋友|老公|老婆|恋爱)",
+    ),
     ("children son daughter child", "孩 娃", "(?:几个|有)(?:孩子|小孩|娃)"),
     ("pet", "猫 狗 宠物 养", "(?:猫|狗|宠物).{0,2}(?:叫|名字)|养了?(?:什么|几|的)|养.*吗"),
     ("hobby likes", "爱好 兴趣", "爱好|兴趣是"),
@@ -105,11 +112,11 @@ _ASKED: Table = [
         "忌口 吃 饮食",
         "忌口|不能?[吃喝](?:什么|啥)|(?:什么|啥|哪些).{0,2}不能?吃|吃素吗|饮食习惯",
     ),
-    ("condition", "病 健康 身体", "什么病|(?:健康|身体)(?:问题|状况)"),
+    ("condition", "病 健康 身体", "(?:什么|啥|哪些)毛?病|(?:健康|身体)(?:问题|状况)"),
     ("trait", "性格 样的人", "性格|样的人"),
     ("owns", "车 手机 电脑 相机", "我.{0,5}(?:什么|啥)(?:车|手机|电脑|相机)|什么车|有车吗"),
     ("goal", "目标 梦想", "的(?:目标|梦想)"),
-    ("plan", "计划 打算 安排", "什么(?:计划|打算|安排)|的(?:计划|安排)|打算.*(?:什么|哪)"),
+    ("plan", "计划 打算 安排", "(?:什么|啥|哪些)(?:计划|打算|安排)|的(?:计划|安排)|有安排[吗没]|打算.*(?:什么|啥|哪)"),
 ]
 
 _ADVICE = (
@@ -118,10 +125,18 @@ _ADVICE = (
     r"where to|give me|find me|plan (?:an?|my)|good|best|recipes?|looking for|(?:what's|what is) for|thinking "
     r"(?:of|about)|hungry)\b"
     "|推荐|建议|什么好|应该|该|怎么|帮我|适合|可以|能不能|[吃喝做干玩]点?(?:什么|啥)|去哪|菜谱|食谱|想养|好吃|好玩"
+    "|能[吃喝用].{1,10}[吗么]"
 )
+_DRUG = (
+    r"cillin|mycin|antibiotic|aspirin|ibuprofen|paracetamol|codeine|\bsulfa|nsaid|ana?esthe"
+    "|霉素|头孢|西林|磺胺|沙星|阿司匹林|布洛芬|抗生素|(?<![山芍])药"
+)
+_UNWELL = r"\b(?:sick|ill|fever|flu|cold|cough|pain|hurts?|\w*ache|infection|pills?)\b|感冒|发烧|咳|[疼痛炎病]|不舒服"
+_UNMOVED_BY_FOOD = r"sighted|blind|dyslexi|\bback\b|knee|近视|散光|色[盲弱]|恐高|晕车|腰|膝|颈椎"
+_FOOD = "allergic_to diet avoids condition"
 _CONSTRAINTS = [
     (
-        "allergic_to diet avoids",
+        _FOOD,
         "cook cooking eat dinner lunch breakfast brunch supper meals? recipes? restaurants? snacks? food dish"
         "(?:es)? bake baking desserts? cake takeaway takeout menu drinks? hungry groceries picnic",
         "吃 喝 菜 饭 餐 食 外卖 甜点 蛋糕 夜宵",
@@ -174,6 +189,17 @@ def constraints_for(question: str) -> list[str]:
     if not compiled(_ADVICE).search(question):
         return []
     return list(dict.fromkeys(name for names, topic in _TOPICS if compiled(topic).search(question) for name in names))
+
+
+def bears_on(question: str, constraint: Statement) -> bool:
+    """A meal need not respect an allergy to penicillin. What is in doubt bears on it, since to omit it may do harm."""
+    question = _plain(question)
+    topics = [names for names, topic in _TOPICS if constraint.relation in names and compiled(topic).search(question)]
+    if topics != [_FOOD.split()] or compiled(f"{_DRUG}|{_UNWELL}").search(question):
+        return True
+    beside = {"allergic_to": _DRUG, "condition": _UNMOVED_BY_FOOD}.get(constraint.relation)
+    # One value may list several things, of which only the first is a drug.
+    return not beside or not all(compiled(beside).search(one) for one in compiled(",| and |、").split(constraint.value))
 
 
 def _plain(question: str) -> str:

@@ -1,5 +1,7 @@
 """Chinese clauses, each given a subject and a predicate for the rules."""
 
+from dataclasses import replace
+
 from latewood.language.relations import SPEAKER, Statement
 from latewood.language.statements import chinese_words as words
 from latewood.language.statements.chinese_clauses import clauses, is_appointment, plain, undated
@@ -30,7 +32,11 @@ _NAMING = (
     r"(?:名?叫做?|(?<=名字)是|(?<=[取起]名))(?![我你了得个])(\w{1,6})$"
 )
 _KIN_SUBJECT = rf"{_MY}{_KIND}(?P<kin>{words.OTHER_KIN}|{RELATIVE})(?P<name>{NAME})?(?:[他她](?!们))?"
-_NAME_SUBJECT = rf"{NAME}(?={ADVERB}*+(?:住在|搬到|在.*(?:工作|上班)|不?喜欢|讨厌|对.*过敏|是一?[名个位]))"
+_NAME_SUBJECT = (
+    rf"{NAME}(?={ADVERB}*+(?:住在|搬到|在.*(?:工作|上班)|不?喜欢|讨厌|对.*过敏|是一?[名个位]"
+    r"|[是上读](?:.年级|[初高大研][一二三四])了?$))"
+)
+_BARE_MEASURE = "(有|养了)([辆台套部架把个副块只条缸窝对])$"
 _OWN_NAME = rf"(?:就?是)({NAME})(?<![人族生者手师员的座迷控粉])$"
 _HAS_KIN = rf"我(?:家里?)?还?有一?个{_KIND}{RELATIVE}$"
 _THIRD_PARTY = "[他她它你您]|这[部首本个位家里]|那[部首本个位家里]|该"
@@ -86,7 +92,13 @@ def _statements(subject: str, predicate: str, days: Days | None, soon: bool, rea
     found = CHINESE.apply(rules_for(said), subject, said, days, reading.today)
     if not found and subject == SPEAKER and (name := compiled(_OWN_NAME).match(said)):
         return [Statement(SPEAKER, "name", name[1], f"{SPEAKER}叫{name[1]}。")]
-    return found
+    return [_with_numeral(each) for each in found]
+
+
+def _with_numeral(found: Statement) -> Statement:
+    """Speech drops the 一 of 有一辆车, and writing does not."""
+    before, value, after = found.text.rpartition(found.value or found.text)
+    return replace(found, text=compiled(_BARE_MEASURE).sub(r"\1一\2", before) + value + after)
 
 
 def _is_only_a_topic(clause: str, found: list[Statement]) -> bool:
@@ -112,7 +124,7 @@ def _subject(clause: str, previous: str | None, is_dated: bool, reading: Reading
     if compiled(_HAS_KIN).match(clause):
         return SPEAKER, clause[1:], False
     if kin := compiled(_KIN_SUBJECT).match(clause):
-        return reading.mention(kin["name"] or f"{SPEAKER}的{kin['kin']}"), clause[kin.end() :], False
+        return reading.mention(kin["name"] or _relative(kin["kin"])), clause[kin.end() :], False
     if own := compiled(rf"我(?:[和跟](?:{RELATIVE}|家人)俩?(?=[都一住在养有结打准计要]))?们?").match(clause):
         return SPEAKER, clause[own.end() :], False
     if compiled("[他她](?!们)").match(clause):
@@ -162,4 +174,8 @@ def _introductions(clause: str, reading: Reading) -> None:
 
 
 def _introduction(kin: str, name: str) -> Statement:
-    return Statement(SPEAKER, words.KIN[kin], name, f"{SPEAKER}的{kin}叫{name}。")
+    return Statement(SPEAKER, words.KIN[kin], name, f"{_relative(kin)}叫{name}。")
+
+
+def _relative(kin: str) -> str:
+    return f"{SPEAKER}的{words.IN_FULL.get(kin, kin)}"

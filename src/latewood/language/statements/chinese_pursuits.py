@@ -71,6 +71,7 @@ TASTES = [
         "不{how}{}",
     ),
     Rule("avoids", "(?P<how>[吃喝碰])不[了得来]<things>$", "不{how}{}"),
+    Rule("avoids", "遵医嘱少(?P<how>[吃喝])<things>$", "遵医嘱少{how}{}"),
     Rule("avoids", "忌口?(?!口)[是有]?<things>$", "忌{}"),
     Rule("avoids", "滴酒不沾$", "不喝{}", value="酒"),
     Rule("avoids", "戒了?掉?了?(?!指|不)<things>(?:成功)?$", "戒了{}"),

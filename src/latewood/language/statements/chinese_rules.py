@@ -33,7 +33,7 @@ _CUES = {
     "style": "回说",
     "likes": "喜爱迷趣改是衷钟坑离好对欢味每",
     "dislikes": "不讨怕反厌恨烦无没",
-    "avoids": "不戒忌",
+    "avoids": "不戒忌嘱",
     "values": "重乎",
 }
 _CUED = [(frozenset(_CUES.get(rule.relation, "")), rule) for rule in _RULES]

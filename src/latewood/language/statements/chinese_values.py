@@ -6,6 +6,9 @@ from latewood.language.statements.rules import Slot, compiled
 _LIST = "、|(?<=[^暖温柔])(?:和|以及|还有|或者|与|跟)(?=[^牛服平])"
 _AND_SO_ON = "(?:等等?|之类的?|什么的|啥的|这[类种些]\\w{0,4}|多一[点些]|得不[行得]了?|到不行|了)$"
 _DESCRIBED = r"^(?:太|比较|偏)?(\w{0,2}[辣甜酸咸苦淡腻冷凉热炸烤])(?:一点)?的$"
+_HOW_OFTEN = "^(?:老(?![年花寒])是?|总是?|经常|常常|天天|整夜|容易|一直|又|点儿?|偶尔)+"
+# The 个 of 钓个鱼 and the 点 of 看点书 only soften the verb.
+_SOFTENED = "^([钓打跑爬看听喝吃下唱逛游旅健遛散追泡拍做养种练跳]?)(?:个(?![性人子])|点儿?(?![心评外赞菜])|会儿)(?=.)"
 _POINTS_ELSEWHERE = "[这那你您她它啥谁哪]|(?<!吉)他|什么|怎么|多久|一下|^[的了得]|^[聊谈问]|^[去做看学买]$"
 
 
@@ -13,7 +16,7 @@ def things(text: str) -> list[str]:
     """The items of a list, or the one thing."""
     text = compiled("(?<=别人)[给对跟]我").sub("", compiled(_AND_SO_ON).sub("", text))
     items = [text] if compiled("^[和跟与在]|一起|[和与跟].*的").search(text) else compiled(_LIST).split(text)
-    items = [compiled(_DESCRIBED).sub(r"\1", item.strip()) for item in items]
+    items = [compiled(_DESCRIBED).sub(r"\1", compiled(_SOFTENED).sub(r"\1", item.strip())) for item in items]
     return [item for item in items if _is_title(item) or (0 < len(item) <= 14 and not _is_vague(item))]
 
 
@@ -26,6 +29,7 @@ def jobs(text: str) -> list[str]:
 
 
 def illnesses(text: str) -> list[str]:
+    text = compiled(_HOW_OFTEN).sub("", text)
     return (
         []
         if compiled("毛病|[生看治有]病|^[病症炎癌]$|^[发消]炎|[治防怕查问像]|研究|了解").search(text)
@@ -36,6 +40,7 @@ def illnesses(text: str) -> list[str]:
 
 def phrases(text: str) -> list[str]:
     text = text.replace("一下", "").replace("那边", "")
+    text = compiled("我的?([妈爸姐妹哥弟])\\1?(?![妈爸夫妹们])").sub(r"\1\1", text)
     return [] if compiled(_POINTS_ELSEWHERE).search(text) else [compiled("我[的们]?").sub("", text)]
 
 

@@ -7,7 +7,9 @@ _ONE = "(?:一?[名个位枚])?"
 _FIRM = "(?:一?[家所个](?![具电乐]))?"
 _WORK = "(?:工作|上班|任职|实习|就职|供职|打工|搬砖|任教|教书|干活)"
 _AS = "(?:[做当干搞任]|担任|从事|负责)"
-_STAY = rf"(?:{_WORK}|打拼|发展|[读上留][书学]|上大学)"  # Someone lives in the city where they do these.
+_STAY = (
+    rf"(?:{_WORK}|打拼|发展|[读上留][书学]|上大学|[读上念]{GRADE})"  # Someone lives in the city where they do these.
+)
 
 WORK = [
     Rule("lives_in", rf"(?:[在来]|人在)(?={PROVINCE}(?:这边)?{_STAY})<province>(?:这边)?{_STAY}", "住在{}"),
@@ -51,6 +53,7 @@ WORK = [
         "经营一家{}",
     ),
     Rule("job", "在?(?:部队)?(?:当兵|服役)$", "在{}", value="当兵"),
+    Rule("job", rf"退休[之以]?前(?:一直)?[是当做]{_ONE}<job>", "退休前是{}"),
     Rule("job", "退休(?:在家)?$", "已经{}", value="退休"),
     Rule(
         "works_at",
@@ -116,8 +119,9 @@ WORK = [
     Rule("studies", r"报了?一?个?(?=\w{2,5}[班课]$)<things>[班课]$", "在学{}"),
     Rule(
         "studies",
-        rf"(?:是{_ONE}|正?在?[读上念])?(?=[大研博高初][一二三四五]|研究生|博士|硕士|.年级)(?=(?:{GRADE}))<place>"
+        rf"(?:是{_ONE}|(?:正?在|在{PROVINCE})?[读上念])?(?=[大研博高初][一二三四五]|研究生|博士|硕士|.年级)(?=(?:{GRADE}))<place>"
         r"(?<=[一二三四五生士级])(?<!学生)(?:在读|的?学生)?$",
         "在读{}",
     ),
+    Rule("studies", "不是(?=(?:[大研博高初][一二三四五]|.年级)$)<place>$", "不在读{}", ends=True),
 ]
