@@ -76,3 +76,10 @@ def test_a_new_zone_moves_the_days(memory):
     memory.set_user("ana", timezone="Asia/Shanghai")
     memory.consolidate()
     assert [id_.split("/")[1] for id_ in tree(memory)] == ["2024-02-01"] * 4
+
+
+def test_a_summary_quotes_no_code(memory):
+    tell(
+        memory, ("2024-02-01", "Why is my groupby slow?\n```python\n# I live in hope of 2 results\nimport pandas\n```")
+    )
+    assert {"hope" in node.text or "groupby" not in node.text for node in tree(memory).values()} == {False}

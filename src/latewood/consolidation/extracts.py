@@ -19,6 +19,7 @@ SENTENCES = {"session": 4, "day": 5, "week": 7, "month": 10}
 _RECURRING = {"session": 0.5, "day": 0.5, "week": 1.0, "month": 0.5}
 _READ = 2000  # characters of each message
 _LONGEST = 70  # tokens
+_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _FIRST_PERSON = re.compile(r"\b(?:[Ii]|[Mm]y|[Ww]e|[Oo]ur)\b|我")
 _SPECIFIC = re.compile(r"\d| (?<=[a-z] )[A-Z][a-z]|《")
 
@@ -27,7 +28,8 @@ def candidates(message: Message, thought: Thought | None) -> Iterator[Sentence]:
     """A message's sentences, each weighed by that message alone, so that erasing another cannot change it."""
     values = [claim.statement.value for claim in thought.claims if claim.statement.value] if thought else []
     importance = message.importance if message.importance is not None else thought.importance if thought else 0
-    for number, said in enumerate(sentences(message.content[:_READ])):
+    opening = message.content[:_READ]
+    for number, said in enumerate(sentences(_CODE.sub("\n", opening)) or sentences(opening)):
         if number and is_pleasantry(said):
             continue
         text = one_line(annotate_dates(clipped(said, _LONGEST), message.at.date()))
