@@ -1,7 +1,7 @@
 """What the SQLite library and the operating system ask of a store in a file."""
 
 import sqlite3
-from contextlib import closing
+import sys
 from pathlib import PureWindowsPath
 
 import pytest
@@ -19,10 +19,11 @@ def test_a_sqlite_without_returning_is_refused_before_a_file_is_made(tmp_path, m
 
 
 @pytest.mark.parametrize("path", [r"\\server\share\a.db", r"C:\记忆 #1\%41.db"], ids=["share", "drive"])
-def test_a_windows_path_reaches_sqlite_unchanged(path):
-    # In memory, so that the name is parsed and no such place is opened.
-    with closing(sqlite3.connect(f"{_uri(PureWindowsPath(path))}?vfs=memdb", uri=True)) as connection:
-        assert connection.execute("PRAGMA database_list").fetchone()[2] == path
+@pytest.mark.skipif(sys.platform == "win32", reason="Elsewhere such a path is only an odd name in the current folder")
+def test_a_windows_path_reaches_sqlite_unchanged(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sqlite3.connect(_uri(PureWindowsPath(path)), uri=True).close()
+    assert [file.name for file in tmp_path.iterdir()] == [path]
 
 
 def test_a_drive_with_two_slashes_is_no_url(tmp_path, monkeypatch):

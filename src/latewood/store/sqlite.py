@@ -176,7 +176,7 @@ class SqliteDatabase:
             raise StoreError(f"Cannot use {self.location}: {error}. {advice}".strip()) from error
 
     def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self.location, PATIENCE, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(self.location, timeout=PATIENCE, isolation_level=None, check_same_thread=False)
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA secure_delete = ON")
         connection.execute("PRAGMA journal_size_limit = 8388608")
