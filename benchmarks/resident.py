@@ -6,7 +6,7 @@ import resource
 import sys
 from pathlib import Path
 
-from latewood import Memory
+from latewood import Memory, Settings
 
 
 def peak_megabytes():
@@ -17,7 +17,7 @@ def peak_megabytes():
 
 
 def main():
-    with Memory(sys.argv[1], background=False) as memory:
+    with Memory(sys.argv[1], settings=Settings(cache_mb=int(sys.argv[2])), background=False) as memory:
         for stage in json.load(sys.stdin):
             for user, question in stage:
                 memory.recall(question, user=user)

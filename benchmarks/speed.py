@@ -19,10 +19,11 @@ from histories import Reusing, fill, long_history
 from peers import Peer, arguments_with_peers
 from timing import chat_of_600, milliseconds, use_one_core
 
-from latewood import Memory
+from latewood import Memory, Settings
 from latewood.models.embedder import LocalEmbedder
 
 SMALL_USER = 4  # messages
+CACHE_MB = Settings().cache_mb
 
 
 class Bench:
@@ -174,8 +175,8 @@ def disk(bench):
     yield f"Disk per message, of {size:,}", f"{total / size / 1000:.2f} KB", "", "", "under 2.5 KB"
 
 
-def peaks(path, stages):
-    command = [sys.executable, Path(__file__).with_name("resident.py"), path]
+def peaks(path, stages, cache_mb=CACHE_MB):
+    command = [sys.executable, Path(__file__).with_name("resident.py"), path, str(cache_mb)]
     return [float(line) for line in subprocess.check_output(command, input=json.dumps(stages), text=True).split()]
 
 
@@ -188,9 +189,10 @@ def memory_of_one(bench):
 def memory_of_many(bench):
     count = bench.size(10_000)
     asked = list(zip(map(str, range(count)), cycle(bench.questions)))
-    early, late = peaks(bench.crowd(count), [asked[: count // 10], asked[count // 10 :]])
-    work = f"Peak memory after {count:,} users of {SMALL_USER} messages"
-    yield work, f"{late:,.0f} MB", f"after {count // 10:,}: {early:,.0f} MB", f"{late / early:.2f}x", "flat"
+    for cache_mb in (CACHE_MB, 8):  # The small one is full early, and so shows what grows besides it.
+        early, late = peaks(bench.crowd(count), [asked[: count // 10], asked[count // 10 :]], cache_mb)
+        work = f"Peak memory after {count:,} users of {SMALL_USER} messages, `cache_mb={cache_mb}`"
+        yield work, f"{late:,.0f} MB", f"after {count // 10:,}: {early:,.0f} MB", f"{late / early:.2f}x", "flat"
 
 
 def sign_hash(bench):
