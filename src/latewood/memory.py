@@ -2,9 +2,7 @@
 
 import os
 import weakref
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
 from datetime import UTC
 from pathlib import Path
 from typing import Any, Self
