@@ -11,7 +11,7 @@ demo: .venv/installed
 	@$(BIN)/latewood demo
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 # Kills writers and workers, fills the disk and crashes PostgreSQL, then looks for anything lost.
 SEED ?= 0
@@ -60,7 +60,9 @@ $(BIN)/pip:
 	$(INSTALL) --editable '.[dev]'
 	@touch $@ .venv/installed
 
-# With these, `make test` runs the LoRA tests too.
+# With these, `make test` runs the LoRA tests too. pip finds a CPU build of torch where one is configured, and uv
+# installs the rest minutes sooner.
 .venv/installed-lora: pyproject.toml | $(BIN)/pip
-	$(INSTALL) --editable '.[dev,lora]' torch==2.13.0
+	$(INSTALL) --no-compile torch==2.13.0 uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev,lora]'
 	@touch $@ .venv/installed .venv/installed-dev
