@@ -7,8 +7,8 @@ from scenes import held, tell
 
 from latewood.knowledge.folding import Entry
 from latewood.knowledge.ledger import Ledger
-from latewood.language.relations import SPEAKER
-from latewood.language.statements import read_statements
+from latewood.language.claims import SPEAKER
+from latewood.language.rules import read_claims
 from latewood.times import NEVER
 
 PORTO, HARBIN = "We're going to Porto on April 20.", "4月20号打算和老王去哈尔滨看冰雕"
@@ -19,7 +19,7 @@ def current_plans(*said):
     ledger = Ledger(None)
     for seq, text in enumerate(said):
         at = datetime(2024, 4, 1 + seq, tzinfo=UTC)
-        ledger.put(seq, [Entry(one, seq, at, (str(seq),), "rules", 0.7) for one in read_statements(text, at.date())])
+        ledger.put(seq, [Entry(one, seq, at, (str(seq),), "rules", 0.7) for one in read_claims(text, at.date())])
     return [fact.wording.value for fact in ledger.about(SPEAKER, NEVER, ["plan"]) if not fact.closed_by]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from latewood.language.fitting import fits_relation
+from latewood.language.support import fits_relation
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from latewood.language.relations import RELATIONS, SPEAKER, Statement
-from latewood.language.statements import asked_kin, asked_relations, constraints_for, kin_of, read_statements
+from latewood.language.claims import SPEAKER, Statement
+from latewood.language.names import kin_of
+from latewood.language.questions import asked_kin, asked_relations, constraints_for
+from latewood.language.relations import RELATIONS
+from latewood.language.rules import read_claims
 
 TODAY = date(2025, 3, 25)
 
@@ -122,14 +125,14 @@ def brief(found: Statement) -> str:
 
 @pytest.mark.parametrize(("message", "facts"), [row.split(" | ") for row in FACTS])
 def test_a_plain_statement_becomes_its_facts(message: str, facts: str) -> None:
-    found = read_statements(message, TODAY)
+    found = read_claims(message, TODAY)
     assert sorted(map(brief, found)) == sorted(facts.split("; "))
     assert all(statement.value in statement.text for statement in found)
 
 
 @pytest.mark.parametrize("message", NO_FACTS)
 def test_what_is_not_asserted_is_no_fact(message: str) -> None:
-    assert read_statements(message, TODAY) == []
+    assert read_claims(message, TODAY) == []
 
 
 @pytest.mark.parametrize(
@@ -142,7 +145,7 @@ def test_what_is_not_asserted_is_no_fact(message: str) -> None:
     ],
 )
 def test_only_plans_and_events_spell_their_dates(message: str, text: str, days: tuple[date, date] | None) -> None:
-    assert [(found.text, found.days) for found in read_statements(message, TODAY)] == [(SPEAKER + text, days)]
+    assert [(found.text, found.days) for found in read_claims(message, TODAY)] == [(SPEAKER + text, days)]
 
 
 @pytest.mark.parametrize(
@@ -190,7 +193,7 @@ PIECES = sorted(
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=14).map(" ".join))
 def test_any_text_can_be_read(text: str) -> None:
-    for found in read_statements(text, TODAY):
+    for found in read_claims(text, TODAY):
         assert found.relation.partition(":")[0] in RELATIONS
         assert found.value in found.text
     asked_relations(text), asked_kin(text), constraints_for(text)

@@ -4,9 +4,10 @@ from datetime import date
 
 import pytest
 
+from latewood.language.claims import SPEAKER, Statement
 from latewood.language.dates import find_dates
-from latewood.language.relations import SPEAKER, Statement
-from latewood.language.statements import asked_relations, read_statements
+from latewood.language.questions import asked_relations
+from latewood.language.rules import read_claims
 
 TODAY = date(2024, 5, 15)  # a Wednesday
 
@@ -92,14 +93,14 @@ def brief(found: Statement) -> str:
     ("message", "facts"), [row.strip().split(" | ") for rows in FACTS.values() for row in rows.strip().splitlines()]
 )
 def test_an_everyday_statement_becomes_its_facts(message: str, facts: str) -> None:
-    found = read_statements(message, TODAY)
+    found = read_claims(message, TODAY)
     assert sorted(map(brief, found)) == sorted(facts.split("; "))
     assert all(statement.value in statement.text for statement in found)
 
 
 @pytest.mark.parametrize("message", NO_FACTS)
 def test_topics_idioms_and_third_things_are_no_facts(message: str) -> None:
-    assert read_statements(message, TODAY) == []
+    assert read_claims(message, TODAY) == []
 
 
 @pytest.mark.parametrize(
@@ -116,7 +117,7 @@ def test_topics_idioms_and_third_things_are_no_facts(message: str) -> None:
     ],
 )
 def test_a_fact_is_worded_as_it_would_be_written(message: str, text: str) -> None:
-    assert [found.text for found in read_statements(message, TODAY)] == [SPEAKER + text]
+    assert [found.text for found in read_claims(message, TODAY)] == [SPEAKER + text]
 
 
 def test_this_year_before_an_age_is_no_date() -> None:
@@ -125,7 +126,7 @@ def test_this_year_before_an_age_is_no_date() -> None:
 
 
 def test_a_plan_on_a_named_day_is_for_the_next_one() -> None:
-    [plan] = read_statements("周一带猫去打疫苗", TODAY)
+    [plan] = read_claims("周一带猫去打疫苗", TODAY)
     assert plan.days == (date(2024, 5, 20), date(2024, 5, 21))
 
 

@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from latewood.language.relations import SPEAKER
-from latewood.language.statements import read_statements
+from latewood.language.claims import SPEAKER
+from latewood.language.rules import read_claims
 
 # A message, then its facts as subject/relation=value. The speaker is left out, and "-" marks an end.
 FACTS = """
@@ -124,7 +124,7 @@ def facts(message: str) -> list[str]:
         f"{'-' * found.ends}{found.subject.removeprefix(SPEAKER)}/{found.relation}={found.value}".replace(
             "-/", "-"
         ).removeprefix("/")
-        for found in read_statements(message, TODAY)
+        for found in read_claims(message, TODAY)
     )
 
 
@@ -140,4 +140,4 @@ def test_what_only_looks_like_a_statement_is_no_fact(message: str) -> None:
 
 @pytest.mark.parametrize(("message", "text"), [row.split(" | ") for row in WORDINGS])
 def test_a_fact_reads_well_and_stays_true(message: str, text: str) -> None:
-    assert read_statements(message, TODAY)[0].text == f"{SPEAKER} {text}"
+    assert read_claims(message, TODAY)[0].text == f"{SPEAKER} {text}"

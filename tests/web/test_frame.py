@@ -4,6 +4,7 @@ import re
 
 from latewood.knowledge.profiles import SECTIONS
 from latewood.language.feelings import FEELINGS
+from latewood.language.packs import pack
 
 VIEWS = ("ask", "timeline", "facts", "profile", "chat", "data")
 MARKUP = '<img src=x onerror="alert(1)">'
@@ -113,6 +114,6 @@ def test_both_languages_have_the_same_strings_with_the_same_gaps(visit, server):
         return {key: set(re.findall(r"\{\w+\}", text)) for key, text in table.items()}
 
     assert gaps(english) == gaps(chinese)
-    named = {f"section.{name}": text for name, text in SECTIONS.items()}
-    named |= {f"feeling.{name}": text for name, text in FEELINGS.items()}
+    named = {f"section.{name}": pack("zh").name(name) for name in SECTIONS}
+    named |= {f"feeling.{name}": pack("zh").name(name) for name in FEELINGS}
     assert named.items() <= chinese.items()

@@ -9,9 +9,10 @@ from latewood.knowledge.thoughts import Thought
 from latewood.knowledge.tree import Sentence
 from latewood.language.block import one_line
 from latewood.language.dates import annotate_dates
+from latewood.language.packs import has_cue, language_of
 from latewood.language.pleasantries import is_pleasantry
 from latewood.language.sentences import clipped, is_question, sentences
-from latewood.language.terms import CJK_RUN, terms
+from latewood.language.terms import terms
 from latewood.records import Level, Message
 
 SENTENCES = {"session": 4, "day": 5, "week": 7, "month": 10}
@@ -20,7 +21,6 @@ _RECURRING = {"session": 0.5, "day": 0.5, "week": 1.0, "month": 0.5}
 _READ = 2000  # characters of each message
 _LONGEST = 70  # tokens
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_FIRST_PERSON = re.compile(r"\b(?:[Ii]|[Mm]y|[Ww]e|[Oo]ur)\b|我")
 _SPECIFIC = re.compile(r"\d| (?<=[a-z] )[A-Z][a-z]|《")
 
 
@@ -33,12 +33,12 @@ def candidates(message: Message, thought: Thought | None) -> Iterator[Sentence]:
         if number and is_pleasantry(said):
             continue
         text = one_line(annotate_dates(clipped(said, _LONGEST), message.at.date()))
-        size = len(set(terms(said))) / (3 if CJK_RUN.search(said) else 1)
+        size = len(set(terms(said))) / language_of(said).terms_a_word
         states = any(value in said for value in values)
         weight = (
             0.5 * math.log1p(min(size, 10))
             + importance * (2.5 if states else 0.5 if values else 1.5)
-            + 0.4 * bool(_FIRST_PERSON.search(said))
+            + 0.4 * has_cue("first_person", said)
             + 0.3 * bool(_SPECIFIC.search(text))
             - 0.7 * is_question(said)
             - 1.0 * (message.role == "assistant")

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from latewood.errors import ModelError
-from latewood.language.feelings import FEELINGS, VALENCES, Feeling, is_personal, leaning, named_feeling, own_clauses
-from latewood.language.terms import CJK_RUN
+from latewood.language.feelings import FEELINGS, Feeling, is_personal, leaning, named_feeling, own_clauses
 from latewood.models.vectorizer import Vectorizer
 
 # Model-written. Their topics vary, so that what the sentences of a mood share is the mood.
@@ -77,11 +76,11 @@ class MoodReader:
         if mood < _LEAST_MOOD:
             return None
         valence += _LEXICON_SHARE * _polarity(clauses)
-        if any(map(CJK_RUN.search, clauses)):
-            valence = _checked_by_words(mood, valence, clauses)
+        if (leans := leaning(clauses)) is not None:
+            valence = _checked_by_words(mood, valence, leans, clauses)
         if abs(valence) < _LEAST_VALENCE or mood + abs(valence) / 2 < _LEAST_SCORE:
             return None
-        label = max((label for label in FEELINGS if VALENCES[label] * valence > 0), key=labels.__getitem__)
+        label = max((label for label in FEELINGS if FEELINGS[label] * valence > 0), key=labels.__getitem__)
         return Feeling(round(math.tanh(valence), 2), label)
 
     def _fitted(self) -> "_Probe | None":
@@ -103,7 +102,7 @@ class _Probe:
         rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12)
         targets = np.array(
             [
-                [bool(label), np.sign(VALENCES.get(label, 0)), *(label == other for other in FEELINGS)]
+                [bool(label), np.sign(FEELINGS.get(label, 0)), *(label == other for other in FEELINGS)]
                 for _, label in anchors
             ]
         )
@@ -125,9 +124,9 @@ class _Probe:
         return mood, valence, dict(zip(FEELINGS, labels, strict=True))
 
 
-def _checked_by_words(mood: float, valence: float, clauses: list[str]) -> float:
+def _checked_by_words(mood: float, valence: float, leans: int, clauses: list[str]) -> float:
     """In Chinese the probe finds moods in plain statements, so unless it is sure, a word must point the same way."""
-    if not (leans := leaning(clauses)):
+    if not leans:
         is_sure = mood >= _SURE_MOOD and abs(valence) >= _SURE_VALENCE
         return valence if is_sure and any(map(is_personal, clauses)) else 0
     return leans * max(abs(valence), _SURE_VALENCE) if leans * valence > 0 else 0

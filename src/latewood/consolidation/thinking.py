@@ -10,9 +10,10 @@ from latewood.consolidation.embedding import Embedding
 from latewood.consolidation.mood import MoodReader
 from latewood.errors import ModelError
 from latewood.knowledge.thoughts import RULES, Claim, Thought
+from latewood.language.claims import Statement
 from latewood.language.pleasantries import is_small_talk
-from latewood.language.relations import Statement, relation
-from latewood.language.statements import read_statements
+from latewood.language.relations import relation
+from latewood.language.rules import read_claims
 from latewood.language.terms import terms
 from latewood.models.vectorizer import Vectorizer
 from latewood.records import Message
@@ -45,7 +46,7 @@ class RuleExtractor:
         plain = 0.0 if is_small_talk(message.content) else _ORDINARY[message.role]
         if message.role != "user":
             return Thought(RULES, plain)
-        statements = read_statements(message.content, message.at.date())
+        statements = read_claims(message.content, message.at.date())
         feeling = self._moods.read(message.content, np.frombuffer(vector, np.int8) if vector else None)
         stirred = 0.35 + 0.45 * abs(feeling.valence) if feeling else 0
         importance = max(plain, stirred, *(relation(statement.relation).importance for statement in statements))
@@ -66,7 +67,7 @@ def with_rules(message: Message, claims: Sequence[Claim]) -> tuple[Claim, ...]:
         )
         return is_alike and is_same and claim.ends == rule.ends
 
-    ruled = read_statements(message.content, message.at.date()) if message.role == "user" else []
+    ruled = read_claims(message.content, message.at.date()) if message.role == "user" else []
     kept = [Claim(rule, by_rules=True) for rule in ruled if not any(covers(c.statement, rule) for c in written)]
     return (*written, *kept)
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Set
 
-from latewood.language.terms import CJK
+from latewood.language.packs import CJK
 
 _WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+")
 _RUN = 3  # words in a row that count as quoted

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 
-from latewood.language.relations import Statement, relation
-from latewood.language.statements.cancellations import names
-from latewood.language.terms import CJK_RUN, terms, tokens
+from latewood.language.cancellations import names
+from latewood.language.claims import Statement
+from latewood.language.relations import relation
+from latewood.language.terms import stems
 
 # For these, a longer value says the same more exactly: "Lisbon, Portugal", "上海浦东".
 _REFINABLE = ("lives_in", "comes_from", "works_at", "studies_at", "name")
@@ -156,5 +157,4 @@ def _agree(one: Statement, other: Statement) -> bool:
 
 def _key(value: str) -> str:
     """The value without case, endings and articles."""
-    parts = [part for token in tokens(value) for part in (token if CJK_RUN.match(token) else terms(token))]
-    return " ".join(parts) or value.casefold()
+    return " ".join(stems(value)) or value.casefold()

@@ -1,6 +1,5 @@
 """One user's claims, and the facts that they add up to as of any moment."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -8,15 +7,16 @@ from datetime import datetime
 
 from latewood.knowledge.folding import CANCELLATIONS, Entry, Held, attribute, endings, fold
 from latewood.knowledge.retention import Recalls, Trace, trace
-from latewood.language.relations import SPEAKER, relation
-from latewood.language.statements import kin_of
-from latewood.language.terms import CJK_RUN, term_ids
+from latewood.language.claims import SPEAKER
+from latewood.language.names import kin_of
+from latewood.language.packs import cue, language_of
+from latewood.language.relations import relation
+from latewood.language.terms import term_ids
 from latewood.records import Fact
 from latewood.times import NEVER, from_micros, to_micros
 
 UNNAMED = "user"
 _MANY = ("friend", "colleague", "cousin", "neighbour", "roommate")  # "my friend" need not be one person
-_POSSESSOR = re.compile("(.+?)(?:'s |的)")
 
 Slot = tuple[str, str]  # a subject's key and an attribute
 
@@ -65,8 +65,8 @@ class Ledger:
 
     def key(self, subject: str) -> str:
         """One key for each way to write a subject: "Ana's mum" and "my mother" are both SPEAKER/mother."""
-        if (possessor := _POSSESSOR.match(subject)) and (kin := kin_of(SPEAKER + subject[possessor.end(1) :])):
-            return f"{self.key(possessor[1])}/{kin}"
+        if kin := kin_of(subject):
+            return f"{self.key(cue('possessive', subject).split(subject)[0])}/{kin}"
         folded = subject.casefold()
         return SPEAKER if folded in (UNNAMED, (self._owner_name or UNNAMED).casefold()) else folded
 
@@ -77,9 +77,9 @@ class Ledger:
         """The text with the user's name in place of SPEAKER."""
         if SPEAKER not in text:
             return text
-        if self._owner_name or CJK_RUN.search(text):
-            return text.replace(SPEAKER, self._owner_name or "用户")
-        return ("The user" if text[0] == SPEAKER else text[0]) + text[1:].replace(SPEAKER, "the user")
+        name = self._owner_name or language_of(text).phrase("user")
+        opening = (self._owner_name or name.capitalize()) if text[0] == SPEAKER else text[0]
+        return opening + text[1:].replace(SPEAKER, name)
 
     def subjects(self, until: int) -> list[str]:
         keys = (key for key, slots in self._slots.items() if any(_before(some, until) for some in slots.values()))

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from latewood.language.relations import Statement
-from latewood.language.terms import CJK_RUN
+from latewood.language.claims import Statement
+from latewood.language.packs import language_of
 
 
 def merged(statements: Sequence[Statement]) -> str:
@@ -14,6 +14,6 @@ def merged(statements: Sequence[Statement]) -> str:
         frames.setdefault((before, after), []).append(value)
     sentences = []
     for (before, after), (*others, last) in frames.items():
-        comma, conjunction = ("、", "和") if CJK_RUN.search(before + after) else (", ", " and ")
+        comma, conjunction = map(language_of(before + after).phrase, ("comma", "and"))
         sentences.append(f"{before}{comma.join(others)}{conjunction * bool(others)}{last}{after}")
     return " ".join(sentences)

@@ -12,31 +12,18 @@ from latewood.knowledge.ledger import Ledger
 from latewood.knowledge.merging import merged
 from latewood.knowledge.retention import ARCHIVED
 from latewood.language.block import one_line
-from latewood.language.feelings import FEELINGS
-from latewood.language.relations import RELATIONS, SPEAKER, relation
-from latewood.language.terms import CJK_RUN
+from latewood.language.claims import SPEAKER
+from latewood.language.packs import Language, language_of, usual_language
+from latewood.language.relations import RELATIONS, relation
 from latewood.language.tokens import estimate_tokens
 from latewood.records import Pattern, ProfileLine
 from latewood.times import to_micros
 
-# In the order of a profile, each with its Chinese heading.
-SECTIONS = {
-    "identity": "身份",
-    "personality": "性格",
-    "work": "工作",
-    "health": "健康",
-    "interests": "兴趣",
-    "preferences": "偏好",
-    "values": "价值观",
-    "relationships": "关系",
-    "possessions": "物品",
-    "goals": "目标",
-    "life events": "经历",
-    "mood": "心情",
-    "way of talking": "交流方式",
-    "other": "其他",
-    "history": "历程",
-}
+# In the order of a profile.
+SECTIONS = (
+    "identity,personality,work,health,interests,preferences,values,relationships,possessions,goals,life events,mood,"
+    "way of talking,other,history"
+).split(",")
 _MOST_VALUES = 8  # of one relation in one line
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
 
@@ -81,17 +68,13 @@ def lines_from_facts(sitter: Sitter, skip: Container[str] = ()) -> list[ProfileL
             note = f"({kept[0].said_at:%Y-%m}) " if name == "age" else ""
             lines.append(_line(relation(name).section, note + ledger.spell(text), kept, ledger))
     for fact in [f for f in facts if f.valid_until and relation(f.wording.relation).single][-_MOST_VALUES:]:
-        until = f"{fact.valid_until:%Y-%m-%d}"
-        note = f"（{until} 之前）" if CJK_RUN.search(fact.wording.text) else f"(Until {until}) "
+        note = language_of(fact.wording.text).phrase("until", f"{fact.valid_until:%Y-%m-%d}")
         lines.append(_line("life events", note + ledger.spell(fact.wording.text), [fact], ledger))
     return lines
 
 
-def pattern_line(pattern: Pattern, at: datetime, *, chinese: bool) -> ProfileLine:
-    if chinese:
-        text = f"周{'一二三四五六日'[pattern.weekday]}常感到{FEELINGS[pattern.feeling]}。"
-    else:
-        text = f"Often {pattern.feeling} on {_WEEKDAYS[pattern.weekday]}s."
+def pattern_line(pattern: Pattern, at: datetime, language: Language) -> ProfileLine:
+    text = language.phrase("often", language.name(pattern.feeling), language.name(_WEEKDAYS[pattern.weekday]))
     return ProfileLine("mood", text, at, pattern.sources)
 
 
@@ -100,20 +83,15 @@ def is_past_plan(fact: Held, now: datetime) -> bool:
     return fact.wording.relation == "plan" and days is not None and days[1] <= now.date()
 
 
-def is_chinese(texts: Iterable[str]) -> bool:
-    votes = [bool(CJK_RUN.search(text)) for text in texts]
-    return 2 * sum(votes) > len(votes)
-
-
 def in_order(lines: Iterable[ProfileLine]) -> list[ProfileLine]:
-    return sorted(lines, key=lambda line: list(SECTIONS).index(line.section))
+    return sorted(lines, key=lambda line: SECTIONS.index(line.section))
 
 
 def profile_text(lines: Sequence[ProfileLine]) -> str:
-    chinese = is_chinese(line.text for line in lines)
+    language = usual_language(line.text for line in lines)
     sections: dict[str, list[str]] = defaultdict(list)
     for line in lines:
-        sections[f"{SECTIONS[line.section]}：" if chinese else f"{line.section.capitalize()}: "].append(line.text)
+        sections[language.phrase("heading", language.name(line.section).capitalize())].append(line.text)
     return "\n".join(heading + " ".join(texts) for heading, texts in sections.items())
 
 
@@ -123,13 +101,10 @@ def _line(section: str, text: str, facts: Sequence[Held], ledger: Ledger) -> Pro
     return ProfileLine(section, sentences, max(fact.said_at for fact in facts), sources)
 
 
-def manner_lines(recent: Sequence[tuple[str, datetime, str]], *, chinese: bool) -> list[ProfileLine]:
+def manner_lines(recent: Sequence[tuple[str, datetime, str]], language: Language) -> list[ProfileLine]:
     """A way of talking that suits the user, from the id, time and text of their latest messages."""
     if len(recent) < 5:
         return []
     is_brief = median(estimate_tokens(text[:2000]) for _, _, text in recent) < 40
-    if chinese:
-        text = "用中文交流，消息简短，适合简短的回答。" if is_brief else "用中文交流，消息较长，适合详细的回答。"
-    else:
-        text = "Writes briefly, so short replies suit." if is_brief else "Writes at length, so fuller replies suit."
+    text = language.phrase("brief" if is_brief else "lengthy")
     return [ProfileLine("way of talking", text, recent[-1][1], tuple(id_ for id_, _, _ in recent))]

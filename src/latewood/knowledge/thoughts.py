@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import date
 
+from latewood.language.claims import Statement
 from latewood.language.feelings import Feeling
-from latewood.language.relations import Statement
 
 RULES = "rules"
 

@@ -6,6 +6,7 @@ import zlib
 from datetime import date
 
 from latewood.language.dates import find_dates, may_hold_date, mentions_loose_time
+from latewood.language.packs import language_of
 from latewood.language.sentences import is_question, passage_spans, sentences
 from latewood.language.terms import term_id, term_ids
 
@@ -30,15 +31,8 @@ TIMED, ENDS_ASKING, NUMBERED, OPINION, CODE = (1 << bit for bit in range(5))
 # The later ones lose the days that they speak of as a signal. Their dates are still resolved when they are quoted.
 _MOST_DATED = 64
 
-_FIRST_PERSON = re.compile(r"\b(?:[Ii]|[Mm][ey]|[Mm]ine|[Ww]e|[Oo]ur)\b|我")
-_SECOND_PERSON = re.compile(r"\b[Yy]our?\b|[你您]")
 _NAME = re.compile(r" (?<=[a-z] )[A-Z][a-z]|[\"“《「]\w")
-_ADDRESS = re.compile(r"(?:Hey|Hi|Hello|Thanks|Bye|orning),? ([A-Z][a-z]+)\b|, ([A-Z][a-z]+)[!?]")
 _NUMBER = re.compile(r"\d")
-_OPINION = re.compile(
-    r"\b(?:I|[Ww]e)(?:'m| am)? (?:[\w']+ ){0,2}(?:like|love|enjoy|prefer|hate|dislike|avoid|refuse|never|always"
-    r"|only|stand|allergic|fan|interested)\b|\b[Mm]y favou?rite|喜欢|讨厌|最爱|爱好|过敏|从不|不吃"
-)
 _CODE = re.compile(r"```|[;{}]\n|\w\(\w*\)|\n {4}")
 
 
@@ -48,10 +42,11 @@ def pack_passages(content: str, today: date) -> tuple[bytes, bytes]:
     whole, dated = digest(content), 0
     for start, stop, tokens in passage_spans(content):
         text = content[start:stop]
+        cue = language_of(text).cue
         parts = sentences(text) if "?" in text or not text.isascii() else [text]
         asks = [is_question(part) for part in parts]
         ids = [id_ << 1 | asked for part, asked in zip(parts, asks, strict=True) for id_ in term_ids(part)]
-        ids += [address_id(found[1] or found[2]) << 1 for found in _ADDRESS.finditer(text)]
+        ids += [address_id(found[1] or found[2]) << 1 for found in cue("address").finditer(text)]
         packed += ids
         if dated < _MOST_DATED:
             dated += start > 0 and may_hold_date(text)  # Most messages are one passage, and skip the look.
@@ -63,10 +58,11 @@ def pack_passages(content: str, today: date) -> tuple[bytes, bytes]:
             TIMED * timed
             | ENDS_ASKING * any(asks[-1:])
             | NUMBERED * bool(_NUMBER.search(text))
-            | OPINION * bool(_OPINION.search(text))
+            | OPINION * bool(cue("opinion").search(text))
             | CODE * bool(_CODE.search(text))
         )
-        counts = (min(255, len(pattern.findall(text))) for pattern in (_FIRST_PERSON, _SECOND_PERSON, _NAME))
+        counted = (cue("any_first_person"), cue("second_person"), _NAME)
+        counts = (min(255, len(pattern.findall(text))) for pattern in counted)
         days = (event.start.toordinal(), event.end.toordinal()) if event else (0, 0)
         records.append(RECORD.pack(start, stop, whole, *days, tokens, len(ids), *counts, traits))
     return b"".join(records), struct.pack(f"<{len(packed)}I", *packed)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from latewood.language.packs import has_cue
 from latewood.language.tokens import estimate_tokens
 
 Span = tuple[int, int]
@@ -37,7 +38,7 @@ def sentences(text: str) -> list[str]:
 
 
 def is_question(sentence: str) -> bool:
-    return sentence.rstrip(" \n!！\"'”’)").endswith(("?", "？", "吗", "吗。"))
+    return has_cue("question", sentence.rstrip(" \n!！\"'”’)")[-2:])
 
 
 def passage_spans(text: str) -> list[tuple[int, int, int]]:

@@ -1,52 +1,19 @@
 """Search terms: stems of words, and the characters and character pairs of Chinese, Japanese and Korean."""
 
 import re
-import threading
 import unicodedata
 import zlib
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal
 
-import Stemmer
+from latewood.language.packs import CJK, CJK_RUN, Language, language_of
 
-CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
 # \w leaves out combining marks, which the scripts of India and South-East Asia write their vowels with.
 _LETTER = rf"(?:[^\W_{CJK}]|[\u0900-\u0963\u0981-\u0e4e])"
 _TOKEN = re.compile(rf"[{CJK}]+|{_LETTER}+(?:'{_LETTER}+|(?:\.\d+)+|\+\+|#)?")
 _ASCII_TOKEN = re.compile(r"[a-z0-9]+(?:'[a-z]+|(?:\.\d+)+|\+\+|#)?")
-CJK_RUN = re.compile(f"[{CJK}]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _MARKS = re.compile(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){32})")  # holds all that is or becomes a combining mark
-
-# Negations are left in: "never" and "don't" change what a line says.
-STOP_WORDS = frozenset(
-    """
-    a about after again all also am an and any are as at be because been before being both but by can could
-    did do does doing during each for from had has have having he her here hers him his how i if in into is it
-    its just me more most much my of on once only or other our ours out over own she should so some such than
-    that the their theirs them then there these they this those through to too under until up us very was we
-    were what when where which while who whom whose why will with would you your yours
-    的 了 是 我 你 他 她 它 们 吗 呢 吧 啊 呀 哦 嗯 在 有 和 也 都 就 很 这 那 什 么 个 过 着 哪 些 什么 我们 你们
-    """.split()
-)
-
-# The stemmer knows only regular endings, and questions ask "did you go" about lines that say "went".
-_IRREGULAR = dict(
-    pair.split(":")
-    for pair in """
-    ate:eat eaten:eat became:become began:begin begun:begin bought:buy broke:break broken:break brought:bring
-    built:build came:come caught:catch children:child chose:choose chosen:choose drank:drink drawn:draw drew:draw
-    driven:drive drove:drive fell:fall felt:feel feet:foot flew:fly flown:fly forgot:forget fought:fight
-    found:find gave:give given:give gone:go got:get gotten:get grew:grow grown:grow heard:hear held:hold kept:keep
-    knew:know known:know led:lead left:leave lost:lose made:make meant:mean men:man met:meet paid:pay ran:run
-    rode:ride said:say sang:sing sat:sit saw:see seen:see sent:send shot:shoot slept:sleep sold:sell spent:spend
-    spoke:speak spoken:speak stood:stand swam:swim taken:take taught:teach teeth:tooth thought:think threw:throw
-    told:tell took:take went:go women:woman won:win wore:wear worn:wear written:write wrote:write
-    """.split()
-)
-
-_stemmer = Stemmer.Stemmer("english", 0)
-_stemming = threading.Lock()  # A stemmer keeps state between calls.
 
 
 def normalized(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
@@ -76,6 +43,30 @@ def term_id(term: str) -> int:
     return zlib.crc32(term.encode()) >> 1
 
 
+@cache
+def listed_terms(language: Language, name: str) -> frozenset[str]:
+    return frozenset(terms(" ".join(language.words(name))))
+
+
+def stems(text: str) -> list[str]:
+    """The terms without the pairs of characters, which straddle words, so that rewording loses most of them."""
+    return [stem for token in tokens(text) for stem in (token if CJK_RUN.match(token) else terms(token))]
+
+
+def count_words(text: str) -> int:
+    """Where there are no spaces, each character counts too."""
+    return len(text.split()) + (0 if text.isascii() else len(CJK_RUN.findall(text)))
+
+
+def holds_value(text: str, value: str) -> bool:
+    """A value without spaces may be reworded a little: 看爸爸 for 看我爸."""
+    return value in text or (bool(CJK_RUN.match(value)) and set(value) <= set(text))
+
+
+def overlap(one: str, other: str) -> bool:
+    return not set(terms(one)).isdisjoint(terms(other))
+
+
 def forget_words() -> None:
     """Empty this process's cache of recent words."""
     _ids_of.cache_clear()
@@ -83,14 +74,7 @@ def forget_words() -> None:
 
 
 def _terms_of(token: str) -> list[str]:
-    if CJK_RUN.match(token):
-        pairs = (token[i : i + 2] for i in range(len(token) - 1))
-        return [term for term in (*token, *pairs) if term not in STOP_WORDS]
-    word = token.replace("'", "") if token.endswith("n't") else token.partition("'")[0]
-    if word in STOP_WORDS:
-        return []
-    with _stemming:
-        return [_stemmer.stemWord(_IRREGULAR.get(word, word))]
+    return language_of(token).terms(token)
 
 
 def _hash(token: str) -> tuple[int, ...]:

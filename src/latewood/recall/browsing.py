@@ -1,6 +1,5 @@
 """Reading whole layers without a question: facts, the timeline and profiles."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -12,7 +11,8 @@ from latewood.knowledge.ledger import Ledger, held_at
 from latewood.knowledge.profiles import Profiler, Sitter
 from latewood.knowledge.thoughts import RULES
 from latewood.knowledge.tree import LEVELS, midnight
-from latewood.language.relations import SPEAKER
+from latewood.language.claims import SPEAKER
+from latewood.language.packs import Language, cue, language_of, usual_language
 from latewood.language.terms import terms
 from latewood.records import Fact, Level, Mood, Pattern, Profile, ProfileLine, Summary
 from latewood.store import messages, nodes, portraits, thoughts
@@ -118,12 +118,12 @@ def portrait(
     profiler: Profiler = portraits.latest(sql, owner.key, sitter.subject, sitter.until) or profiles.lines_from_facts
     lines = profiler(sitter)
     recent = _recent_words(sql, owner, sitter) if sitter.subject == SPEAKER else []
-    chinese = profiles.is_chinese([text for _, _, text in recent] or [line.text for line in lines])
+    language = usual_language([text for _, _, text in recent] or [line.text for line in lines])
     mood = _mood(sql, owner, sitter) if mood is None else mood
-    lines += [profiles.pattern_line(p, _last_day(p, mood, owner), chinese=chinese) for p in moods.weekly(mood)]
+    lines += [profiles.pattern_line(p, _last_day(p, mood, owner), language) for p in moods.weekly(mood)]
     if sitter.subject == SPEAKER:
         written = {line.section for line in lines if line.origin != RULES}
-        observed = profiles.manner_lines(recent, chinese=chinese) + _digest(sql, owner, sitter, chinese=chinese)
+        observed = profiles.manner_lines(recent, language) + _digest(sql, owner, sitter, language)
         lines += [line for line in observed if line.section not in written]
     return profiles.in_order(lines)
 
@@ -153,9 +153,8 @@ def _key(ledger: Ledger, owner: Owner, subject: str) -> str:
         return key
     if subject == owner.id:
         return SPEAKER
-    kinship = re.sub("^(?:my |我的?)", "", subject.casefold())
-    kin = ledger.key(f"{SPEAKER}'s {kinship}" if subject.isascii() else f"{SPEAKER}的{kinship}")
-    return kin if "/" in kin else key
+    word = cue("my", subject).sub("", subject.casefold())
+    return f"{SPEAKER}/{kin}" if (kin := language_of(word).kin(word)) else key
 
 
 def _mood(sql: Sql, owner: Owner, sitter: Sitter) -> tuple[Mood, ...]:
@@ -173,13 +172,13 @@ def _recent_words(sql: Sql, owner: Owner, sitter: Sitter) -> list[tuple[str, dat
     return [(m.id, m.at, m.content) for m in latest if m.role == "user" and m.name in (None, owner.name)]
 
 
-def _digest(sql: Sql, owner: Owner, sitter: Sitter, *, chinese: bool) -> list[ProfileLine]:
+def _digest(sql: Sql, owner: Owner, sitter: Sitter, language: Language) -> list[ProfileLine]:
     """The weightiest sentence of each month, or of evenly spaced months if there are many."""
     months = [node for node in nodes.starting(sql, owner.key, "month") if node.last_said < sitter.until]
     lines = []
     for month in months[:: -max(1, -(-len(months) // _DIGEST_MONTHS))][::-1]:
         best = max(month.sentences, key=lambda sentence: sentence.weight)
-        label = best.label(owner.name or ("用户" if chinese else None))
+        label = best.label(owner.name or language.name("User"))
         text = f"{label}: {best.text}" if best.role else best.text
         lines.append(ProfileLine("history", f"({month.place.first:%Y-%m}) {text}", best.at, best.sources))
     return lines

@@ -1,23 +1,18 @@
 """What to quote of a passage. Chat is wordy, and each sentence left out makes room for another line."""
 
-import re
 from collections.abc import Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from latewood.language.dates import annotate_dates
+from latewood.language.packs import language_of
 from latewood.language.pleasantries import is_pleasantry
 from latewood.language.sentences import is_question, sentence_spans
-from latewood.language.terms import CJK_RUN, term_ids
+from latewood.language.terms import count_words, term_ids
 from latewood.records import Message
 
 # A quotation keeps so many words, or of a short passage this share: less loses what was meant.
 _LEAST_WORDS, _LEAST_SHARE = 22, 0.56
-_SPECIFIC = re.compile(
-    r"\d| (?<=[a-z,] )[A-Z][a-z]|[\"“《「]\w|\b(?:yesterday|today|tomorrow|last|next|ago)\b|[昨今明]天"
-)
-_FIRST_PERSON = re.compile(r"\b(?:[Ii]|[Mm]y|[Ww]e|[Oo]ur)\b|我")
-_SECOND_PERSON = re.compile(r"\b[Yy]our?\b|[你您]")
 
 
 class _Part(NamedTuple):
@@ -42,7 +37,7 @@ class Quotable:
             ids = term_ids(said)
             substance = None if is_pleasantry(said, names) else _substance(said, len(ids))
             parts.append(
-                _Part(annotate_dates(said, message.at.date()) if timed else said, ids, _words(said), substance)
+                _Part(annotate_dates(said, message.at.date()) if timed else said, ids, count_words(said), substance)
             )
         return Quotable(message, parts)
 
@@ -66,14 +61,11 @@ class Quotable:
 
 
 def _substance(sentence: str, terms: int) -> float:
+    cue = language_of(sentence).cue
     return (
-        0.7 * bool(_SPECIFIC.search(sentence))
-        + 0.4 * bool(_FIRST_PERSON.search(sentence))
-        - 0.4 * bool(_SECOND_PERSON.search(sentence))
+        0.7 * bool(cue("specific").search(sentence))
+        + 0.4 * bool(cue("first_person").search(sentence))
+        - 0.4 * bool(cue("second_person").search(sentence))
         - 1.0 * is_question(sentence)
         + 0.05 * min(terms, 10)
     )
-
-
-def _words(sentence: str) -> int:
-    return len(sentence.split()) + (0 if sentence.isascii() else sum(map(len, CJK_RUN.findall(sentence))))

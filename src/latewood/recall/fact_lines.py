@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from latewood.knowledge.folding import Held, is_cancellation
 from latewood.knowledge.merging import merged
 from latewood.knowledge.profiles import is_past_plan
-from latewood.language.relations import SPEAKER, relation
-from latewood.language.statements import bears_on
-from latewood.language.terms import CJK_RUN, term_ids, tokens
+from latewood.language.claims import SPEAKER
+from latewood.language.names import possible_names
+from latewood.language.questions import bears_on
+from latewood.language.relations import relation
+from latewood.language.terms import holds_value, term_ids
 from latewood.recall.packing import Line
 from latewood.recall.plan import Intent
 from latewood.recall.search import Search
@@ -74,7 +75,7 @@ class FactLines:
         closed = [
             fact
             for fact in stated
-            if fact.closed_by and any(e.seq == seq and _holds(line, e.statement.value) for e in fact.entries)
+            if fact.closed_by and any(e.seq == seq and holds_value(line.text, e.statement.value) for e in fact.entries)
         ]
         return self.marked(line, closed) if closed else line
 
@@ -93,12 +94,7 @@ class FactLines:
         return relation(closed.wording.relation).single
 
     def _named(self, text: str) -> list[str]:
-        words = tokens(text[:400])
-        guesses = [*map(" ".join, pairwise(words)), *(word.partition("'")[0] for word in words)]
-        for run in filter(CJK_RUN.match, words):
-            guesses += [run[start : start + size] for size in (3, 2) for start in range(len(run) - size + 1)]
-        keys = (self._ledger.key(guess) for guess in dict.fromkeys(guesses) if self._ledger.knows(guess))
-        return list(keys)
+        return [self._ledger.key(name) for name in possible_names(text[:400]) if self._ledger.knows(name)]
 
     def _shared(self, fact: Held) -> int:
         return len(self._search.question.terms.keys() & set(term_ids(fact.wording.value)))
@@ -128,8 +124,3 @@ class FactLines:
             retention=max(self._ledger.trace(fact, now).retention(now) for fact in facts),
             reason=reason,
         )
-
-
-def _holds(line: Line, value: str) -> bool:
-    """A Chinese value may be reworded a little: 看爸爸 for 看我爸."""
-    return value in line.text or (bool(CJK_RUN.match(value)) and set(value) <= set(line.text))

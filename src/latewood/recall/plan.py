@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from latewood.language.packs import has_cue
 from latewood.language.pleasantries import is_small_talk
-from latewood.language.questions import asks_mood, asks_portrait, cues, is_overview
-from latewood.language.statements import asked_kin, asked_relations, constraints_for
+from latewood.language.questions import asked_kin, asked_relations, constraints_for, cues, is_overview
 from latewood.recall.request import Request
 from latewood.records import PlanKind
 
@@ -31,10 +31,12 @@ def plan_by_rules(request: Request) -> Intent:
     if not text.strip() or is_small_talk(text):
         return Intent("none")
     asks, constraints = cues(text), constraints_for(text)
-    overview, portrait = is_overview(text), asks_portrait(text)
+    overview, portrait = is_overview(text), has_cue("asks_profile", text)
     kind: PlanKind = "simple"
     if portrait or constraints or "advice" in asks:
         kind = "complex"
     elif overview or "several" in asks:
         kind = "hybrid"
-    return Intent(kind, asked_relations(text), asked_kin(text), constraints, overview, portrait, asks_mood(text))
+    return Intent(
+        kind, asked_relations(text), asked_kin(text), constraints, overview, portrait, has_cue("asks_mood", text)
+    )

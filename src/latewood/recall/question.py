@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from difflib import SequenceMatcher
 
 from latewood.language.dates import DateMention, find_dates
-from latewood.language.questions import LEANS, cues
-from latewood.language.terms import CJK, CJK_RUN, STOP_WORDS, term_ids
+from latewood.language.names import in_first_person, mentions
+from latewood.language.packs import has_cue
+from latewood.language.questions import cues
+from latewood.language.terms import term_ids
 from latewood.recall.index import Index, Speaker
 
-_WORD = re.compile(rf"([^\W\d_{CJK}]+)(['’]s\b)?")
 _CAPITALISED = re.compile(r"(?<= )[A-Z][a-z]+")
 _CONTEXT_TURNS, _CONTEXT_CHARACTERS = 2, 400
 
@@ -36,44 +36,18 @@ def read_question(
     for (role, name), code in speakers.items():
         if known_as := name or (owner_name if role == "user" else None):
             people.setdefault(known_as, []).append(code)
-    named = {name: words for name in people if (words := _calls(text, name))}
+    named = {name: words for name in people if (words := mentions(text, name))}
     for word in _CAPITALISED.findall(text[:1000]) if len(named) < len(people) == 2 else ():
         if (called := index.addressee(word, speakers)) and called[1]:
             named.setdefault(called[1], set()).add(word)
     # A speaker's own lines lack their name, and the lines that hold it mostly just greet them.
     calls = {word for words in named.values() for word in words}
-    unnamed = _without(text, calls)
+    unnamed = in_first_person(text, calls)
     terms = dict.fromkeys(term_ids(unnamed) or term_ids(text), 1.0)
     texts = {unnamed if term_ids(unnamed) else text: 1.0}
-    leans = bool(LEANS.search(text)) or len(terms) < 2
+    leans = has_cue("leans", text) or len(terms) < 2
     if context := " ".join(turn[:_CONTEXT_CHARACTERS] for turn in chat[-1 - _CONTEXT_TURNS : -1]):
         weight = 0.7 if leans else 0.15
         terms = dict.fromkeys(term_ids(context), weight) | terms
         texts = {context: weight} | texts
     return Question(terms, texts, {name: people[name] for name in named}, dates, cues(text), leans)
-
-
-def _calls(text: str, name: str) -> set[str]:
-    """The words of `text` that mean this person: the name, a part of it, a short form or a slip of the pen."""
-    if CJK_RUN.search(name):
-        return {name} if len(name) > 1 and name in text else set()
-    parts = [part for part, _ in _WORD.findall(name.casefold()) if len(part) > 1]
-    return {word for word, _ in _WORD.findall(text[:1000]) for part in parts if _is_alike(word, part)}
-
-
-def _is_alike(word: str, name: str) -> bool:
-    folded = word.casefold()
-    if folded == name:
-        return word[0].isupper() or folded not in STOP_WORDS
-    if not word[0].isupper() or folded[0] != name[0] or min(len(folded), len(name)) < 3 or folded in STOP_WORDS:
-        return False
-    return name.startswith(folded) or (len(name) > 4 and SequenceMatcher(None, folded, name).ratio() > 0.82)
-
-
-def _without(text: str, calls: set[str]) -> str:
-    """The question as its subject would put it."""
-    if not calls:
-        return text
-    for name in filter(CJK_RUN.search, calls):
-        text = text.replace(name, "我")
-    return _WORD.sub(lambda word: ("my" if word[2] else "I") if word[1] in calls else word[0], text)

@@ -13,8 +13,8 @@ from latewood.knowledge.profiles import SECTIONS
 from latewood.knowledge.retention import Recalls
 from latewood.knowledge.thoughts import Claim, Thought
 from latewood.knowledge.tree import Node, Place, Sentence
+from latewood.language.claims import Statement
 from latewood.language.feelings import FEELINGS, Feeling
-from latewood.language.relations import Statement
 from latewood.records import Feedback, Message, ProfileLine
 from latewood.settings import MAX_QUERY_CHARACTERS
 from latewood.times import from_micros, read_time, read_zone, to_micros

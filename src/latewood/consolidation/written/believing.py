@@ -13,22 +13,21 @@ from latewood.consolidation.written.citing import Shown, borrowed, holds_up, sou
 from latewood.consolidation.written.window import Window
 from latewood.knowledge.thoughts import Claim, Thought
 from latewood.language.block import one_line
+from latewood.language.claims import SPEAKER, Statement
 from latewood.language.dates import find_dates
 from latewood.language.feelings import FEELINGS, Feeling
-from latewood.language.fitting import fits_relation
+from latewood.language.packs import cue, has_cue, language_of
 from latewood.language.pleasantries import is_small_talk
-from latewood.language.relations import NAMEABLE, SPEAKER, Statement, relation
+from latewood.language.relations import NAMEABLE, relation
 from latewood.language.sentences import sentences
-from latewood.language.stance import asserted, confirms, inquiries, tells_of_addition, tells_of_change, tells_of_now
-from latewood.language.terms import CJK_RUN, terms
+from latewood.language.stance import asserted, confirms, inquiries
+from latewood.language.support import can_name, fits_relation
+from latewood.language.terms import overlap, terms
 from latewood.records import Message
 
 if TYPE_CHECKING:
     from latewood.consolidation.written.shapes import Extraction, NewFact, Outdated, Rating
 
-_UNNAMED = r"\b(?:[Tt]he [Uu]ser|User)\b|用户"
-_SELF = ("i", "me", "user", "the user", "我", "用户")
-_PLEASANT = ("happy", "excited", "calm", "proud", "grateful")
 _MOST_IMPORTANT = 0.95  # Only a person can pin.
 _UNRATED = -1  # The caller puts the rules' rating in its place.
 _LOOK_BACK = 6  # messages in which to find whom "she" means
@@ -63,7 +62,7 @@ def _thought(origin: str, message: Message, rating: "Rating | None", claims: Seq
     if not rating or message.role != "user" or is_small_talk(message.content):
         return Thought(origin, _UNRATED, None, kept)
     mood = rating.mood
-    feeling = Feeling(0.7 if mood in _PLEASANT else -0.7, mood) if mood and mood in FEELINGS else None
+    feeling = Feeling(0.7 if FEELINGS[mood] > 0 else -0.7, mood) if mood and mood in FEELINGS else None
     return Thought(origin, min(_MOST_IMPORTANT, max(0, rating.importance / 10)), feeling, kept)
 
 
@@ -83,15 +82,20 @@ def _claim(window: Window, fact: "NewFact") -> Claim | None:
         return None
     message, line = telling
     people = {shown.label for shown in window.lines}
-    is_self = subject.casefold() in (*_SELF, line.label.casefold())
+    language = language_of(subject)
+    is_self = subject.casefold() in (*language.words("self"), language.phrase("user"), line.label.casefold())
     checked = text if is_self or subject.casefold() in text.casefold() else f"{subject}: {text}"
     candidates = (
-        lines for lines in _evidence(window, fact.message, line, text, value) if is_self or _can_name(lines, subject)
+        lines
+        for lines in _evidence(window, fact.message, line, text, value)
+        if is_self or can_name(subject, (x.line for x in lines))
     )
     if not (own := next((lines for lines in candidates if holds_up(checked, lines, people, value)), None)):
         return None
     if not message.name:
-        names = _UNNAMED + (rf"|(?<![A-Za-z]){re.escape(line.label)}(?![A-Za-z])" if window.owner.name else "")
+        names = cue("the_user", text + subject).pattern + (
+            rf"|(?<![A-Za-z]){re.escape(line.label)}(?![A-Za-z])" if window.owner.name else ""
+        )
         text, subject = re.sub(names, SPEAKER, text), re.sub(names, SPEAKER, subject)
     name = fact.relation.strip().lower().replace(" ", "_")
     statement = Statement(
@@ -109,7 +113,7 @@ def _evidence(window: Window, number: int, own: Shown, text: str, value: str) ->
     Of the assistant's words only its question counts, so that a suggestion never becomes a fact.
     """
     yield [own]
-    gives_value = _overlap(own.text, value)
+    gives_value = overlap(own.text, value)
     asked = inquiries(window.lines[number - 2].text) if number > 1 else ""
     if asked and (gives_value or confirms(window.lines[number - 1].text, text)):
         yield [replace(window.lines[number - 2], text=asked), own]
@@ -117,11 +121,6 @@ def _evidence(window: Window, number: int, own: Shown, text: str, value: str) ->
         before = reversed(range(max(0, number - 1 - _LOOK_BACK), number - 1))
         yield from ([window.lines[index], own] for index in before if window.said[index][1].role == "user")
         yield from ([known, own] for known in window.fact_lines)
-
-
-def _can_name(lines: Sequence[Shown], subject: str) -> bool:
-    """The support check knows a name by its capital, so a Chinese one is looked for here. 用户的母亲 is no name."""
-    return not CJK_RUN.match(subject) or "的" in subject or any(_overlap(line.line, subject) for line in lines)
 
 
 def _is_sideline(window: Window, message: Message, line: Shown, new: Statement) -> bool:
@@ -136,8 +135,8 @@ def _is_sideline(window: Window, message: Message, line: Shown, new: Statement) 
 
 
 def _is_added(line: Shown, new: Statement) -> bool:
-    told = " ".join(part for part in sentences(line.text) if _overlap(part, new.value))
-    return tells_of_addition(told) and not (relation(new.relation).single and tells_of_change(told))
+    told = " ".join(part for part in sentences(line.text) if overlap(part, new.value))
+    return has_cue("addition", told) and not (relation(new.relation).single and has_cue("change", told))
 
 
 def _days(given: str | None, message: Message) -> tuple[date, date] | None:
@@ -159,9 +158,11 @@ def _closure(window: Window, outdated: "Outdated", stated: Sequence[Claim]) -> C
     if any(_same(old, new) or _is_added(line, new) for new in rivals):
         return None
     kind = relation(old.relation)
-    is_replaced = rivals and (kind.single or tells_of_change(line.text) or (kind.family and tells_of_now(line.text)))
+    is_replaced = rivals and (
+        kind.single or has_cue("change", line.text) or (kind.family and has_cue("now", line.text))
+    )
     topic = re.sub(r"\d+", " ", old.text)  # Any two dates share their year.
-    is_ended = any(tells_of_change(part) and _overlap(part, topic) for part in sentences(line.text))
+    is_ended = any(has_cue("change", part) and overlap(part, topic) for part in sentences(line.text))
     if not (is_replaced or is_ended or _rests_on_replaced(window, message, old, stated)):
         return None
     # A named speaker's SPEAKER is themselves, so the user's own fact needs the user's name.
@@ -192,7 +193,3 @@ def _are_rivals(window: Window, message: Message, old: Statement, new: Statement
 
 def _same(one: Statement, other: Statement) -> bool:
     return one.relation == other.relation and terms(one.value) == terms(other.value)
-
-
-def _overlap(one: str, other: str) -> bool:
-    return not set(terms(one)).isdisjoint(terms(other))

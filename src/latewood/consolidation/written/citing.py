@@ -9,8 +9,8 @@ from latewood.knowledge.tree import Sentence
 from latewood.language.block import one_line
 from latewood.language.dates import annotate_dates
 from latewood.language.labels import speaker
+from latewood.language.packs import has_cue
 from latewood.language.sentences import clipped
-from latewood.language.stance import opens_with_pronoun
 from latewood.language.support import Source, is_supported
 from latewood.language.terms import terms
 from latewood.records import Message
@@ -58,7 +58,7 @@ def numbered(lines: Sequence[Shown], first: int = 1) -> str:
 def cited(lines: Sequence[Shown], numbers: Iterable[int]) -> list[Shown]:
     """The lines of those numbers. One that opens with "she" brings its speaker's line before, which says who."""
     indexes = {number - 1 for number in numbers if 1 <= number <= len(lines)}
-    for index in [index for index in indexes if lines[index].label and opens_with_pronoun(lines[index].text)]:
+    for index in [index for index in indexes if lines[index].label and has_cue("pronoun", lines[index].text)]:
         before = [other for other in range(max(0, index - 2), index) if lines[other].label == lines[index].label]
         indexes.update(before[-1:])
     return [lines[index] for index in sorted(indexes)]

@@ -15,7 +15,8 @@ from latewood.knowledge.portraits import Portrait, Stroke
 from latewood.knowledge.profiles import SECTIONS
 from latewood.knowledge.tree import Place
 from latewood.language.block import one_line
-from latewood.language.relations import SPEAKER, relation
+from latewood.language.claims import SPEAKER
+from latewood.language.relations import relation
 from latewood.models.prompting import Prompts, fingerprint
 from latewood.records import ProfileLine
 from latewood.store import nodes, portraits, thoughts

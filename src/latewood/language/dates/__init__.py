@@ -1,14 +1,12 @@
-"""English and Chinese dates, found in text and resolved to spans of days."""
+"""Dates, found in text and resolved to spans of days."""
 
 import re
 from dataclasses import dataclass
 from datetime import date
 
-from latewood.language.dates import chinese, english
 from latewood.language.dates.grammar import scan
 from latewood.language.dates.spans import DAY
-
-__all__ = ["DateMention", "annotate_dates", "find_dates", "format_span", "may_hold_date", "mentions_loose_time"]
+from latewood.language.packs import language_of
 
 _WIDE = re.compile("[０-９／．－’]")
 _NARROW = str.maketrans("０１２３４５６７８９／．－’", "0123456789/.-'")
@@ -31,12 +29,9 @@ def find_dates(text: str, today: date, *, past: bool = False) -> list[DateMentio
     A date with no direction ("in May", "周五") follows the tense of its clause, or is the nearest.
     With `past`, as for a question to a memory, it is the latest that has begun by `today`.
     """
-    if text.isascii():
-        readings = scan(english.GRAMMAR, text, today, past)
-    else:
-        text = _narrow(text)
-        readings = scan(chinese.GRAMMAR, text, today, past) + scan(english.GRAMMAR, text, today, past)
-        readings.sort(key=lambda reading: (reading.begin, -reading.stop))
+    text = _narrow(text)
+    readings = [reading for grammar in language_of(text).grammars for reading in scan(grammar, text, today, past)]
+    readings.sort(key=lambda reading: (reading.begin, -reading.stop))
     mentions: list[DateMention] = []
     for reading in readings:
         if not mentions or mentions[-1].stop <= reading.begin:
@@ -70,13 +65,13 @@ def format_span(start: date, end: date) -> str:
 def mentions_loose_time(text: str) -> bool:
     """Whether a text holds something looser than a date: a duration, a clock time, "recently"."""
     text = _narrow(text)
-    return bool(english.mentions_loose_time(text) or (not text.isascii() and chinese.LOOSE_TIME.search(text)))
+    return any(grammar.loose_time(text) for grammar in language_of(text).grammars)
 
 
 def may_hold_date(text: str) -> bool:
     """A quick look that errs towards yes. If it says no, `find_dates` finds nothing."""
     text = _narrow(text)
-    return bool(english.GRAMMAR.triggers_in(text) or (not text.isascii() and chinese.GRAMMAR.triggers_in(text)))
+    return any(grammar.triggers_in(text) for grammar in language_of(text).grammars)
 
 
 def _narrow(text: str) -> str:

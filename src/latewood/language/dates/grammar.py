@@ -56,6 +56,7 @@ class Grammar:
     joins: Callable[[str, int, int, int], bool]  # (text, first's begin, first's stop, second's begin)
     clause_break: Pattern[str]
     tense: Callable[[str, str], Direction]  # From the clause's words before and after the date.
+    loose_time: Callable[[str], object]  # Whether a text has a duration, a clock time or a word like "recently".
 
 
 @dataclass(slots=True)

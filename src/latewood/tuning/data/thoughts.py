@@ -8,8 +8,9 @@ from latewood.consolidation.written.window import Window
 from latewood.knowledge.folding import Entry
 from latewood.knowledge.ledger import Ledger, spoken_by
 from latewood.knowledge.thoughts import Thought
+from latewood.language.claims import SPEAKER, Statement
 from latewood.language.feelings import FEELINGS
-from latewood.language.relations import NAMEABLE, SPEAKER, Statement
+from latewood.language.relations import NAMEABLE
 from latewood.times import NEVER
 
 

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pydantic import BaseModel
 
 from latewood.consolidation.written.shapes import Extraction, WrittenProfile
-from latewood.language.terms import CJK, CJK_RUN, STOP_WORDS, tokens
+from latewood.language.packs import CJK, CJK_RUN, language_of
+from latewood.language.terms import tokens
 from latewood.models.prompting import packaged, split_examples
 from latewood.tuning.prompts.material import Conversation
 
@@ -17,7 +18,7 @@ _QUOTED = re.compile(r"""["'`“](\w+)["'`”]""")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][^\W\d_]{2,}")  # capitalised in the middle of a sentence
 _CAPITALISED = re.compile(r"\b[A-Z][^\W\d_]+")
 _UNIT = re.compile(f"[{CJK}]|[^{CJK}]+")
-_NOBODYS = STOP_WORDS | {"yes", "no", "not", *(n.lower() for n in (*calendar.day_name, *calendar.month_name))}
+_NOBODYS = {"yes", "no", "not", *(n.lower() for n in (*calendar.day_name, *calendar.month_name))}
 _ANSWER_RUN, _MESSAGE_RUN = 3, 5  # words in a row that count as a quotation
 _GROWTH = 2000  # characters, since every call pays for them
 
@@ -82,5 +83,6 @@ def _runs(words: Sequence[str], size: int) -> Iterator[tuple[str, ...]]:
 
 def _is_telling(run: Sequence[str]) -> bool:
     """Any prompt may say "yes", "3" or "one of the"."""
-    own = [word for word in run if word not in _NOBODYS and (len(word) > 1 or CJK_RUN.match(word))]
+    own = [word for word in run if word not in _NOBODYS and word not in language_of(word).words("stop")]
+    own = [word for word in own if (len(word) > 1 or CJK_RUN.match(word))]
     return 2 * len(own) >= len(run) - 1 and bool(own)

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from datetime import date
 from re import Match
 
-from latewood.language.dates import english_words as lexicon
 from latewood.language.dates import spans
-from latewood.language.dates.english_words import (
+from latewood.language.dates.grammar import pattern, preceded_by
+from latewood.language.dates.spans import DAY, Direction, Span
+from latewood.language.en.dates import lexicon
+from latewood.language.en.dates.lexicon import (
     HOLIDAYS,
     MONTHS,
     NEAR_DAYS,
@@ -15,8 +17,6 @@ from latewood.language.dates.english_words import (
     UNITS,
     WEEKDAYS,
 )
-from latewood.language.dates.grammar import pattern, preceded_by
-from latewood.language.dates.spans import DAY, Direction, Span
 
 _DETERMINER = pattern(r"\b(?:the|my|your|his|her|our|their|its|every|each|very|a|(?<!it)(?<!that)'s) \Z")
 _VERSION = pattern(r"\b(?:version|build|release|v) \Z")

@@ -1,8 +1,8 @@
-"""The English rules for family, pets, diet and health, filed as in `english_rules`."""
+"""The English rules for family, pets, diet and health, filed as in rules.py."""
 
-from latewood.language.statements.english_values import END, MODIFIERS, STOP, A
-from latewood.language.statements.english_words import ANIMAL, BE, COUNT
-from latewood.language.statements.rules import Rule, either
+from latewood.language.en.claims.values import END, MODIFIERS, STOP, A
+from latewood.language.en.claims.words import ANIMAL, BE, COUNT
+from latewood.language.rules import Rule, either
 
 HAVE = r"(?:have got|have adopted|have|own|got|adopted|rescued|brought home)"
 # An allergy to one of these is a joke.

@@ -1,7 +1,7 @@
 """Chinese rules for who someone is: name, age, home, family, pets and health."""
 
-from latewood.language.statements.chinese_words import ANIMAL, JOB, NAME_LETTER, NUMBER, PROVINCE, WORKPLACE
-from latewood.language.statements.rules import Rule
+from latewood.language.rules import Rule
+from latewood.language.zh.claims.words import ANIMAL, JOB, NAME_LETTER, NUMBER, PROVINCE, WORKPLACE
 
 _YEAR = r"(?:\d{2,4}年)?"
 _MANY = rf"(?P<count>(?:{NUMBER}|好?几)?[只条个缸窝对]|[俩仨])"

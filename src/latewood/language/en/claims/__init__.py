@@ -4,20 +4,20 @@ from dataclasses import replace
 from datetime import date
 from itertools import chain
 
+from latewood.language.claims import SPEAKER, Statement
 from latewood.language.dates import format_span
-from latewood.language.dates.english_words import MONTHS
 from latewood.language.dates.spans import DAY
-from latewood.language.relations import SPEAKER, Statement
-from latewood.language.statements import english_words as words
-from latewood.language.statements.english_attributes import ATTRIBUTES, INTRODUCTION, REQUESTS
-from latewood.language.statements.english_clauses import VERB, clauses
-from latewood.language.statements.english_phrasings import CLAUSES, MENTIONS, rephrased
-from latewood.language.statements.english_rules import RULES
-from latewood.language.statements.english_synonyms import PREDICATES
-from latewood.language.statements.english_values import CAPITAL, END, MODIFIERS, SLOTS, names
-from latewood.language.statements.rules import Days, Language, Reading, Rule, compiled, either, without_dates
+from latewood.language.en.claims import words
+from latewood.language.en.claims.attributes import ATTRIBUTES, INTRODUCTION, REQUESTS
+from latewood.language.en.claims.clauses import VERB, clauses
+from latewood.language.en.claims.phrasings import CLAUSES, MENTIONS, rephrased
+from latewood.language.en.claims.rules import RULES
+from latewood.language.en.claims.synonyms import PREDICATES
+from latewood.language.en.claims.values import CAPITAL, END, MODIFIERS, SLOTS, names
+from latewood.language.en.dates.lexicon import MONTHS
+from latewood.language.rules import Days, Reading, Rule, RuleSet, compiled, either, without_dates
 
-ENGLISH = Language(SLOTS, words.CATEGORIES, "{} {}.", "{} {} ({}).")
+RULE_SET = RuleSet(SLOTS, words.CATEGORIES, "{} {}.", "{} {} ({}).")
 
 _FIRST_PERSON = {
     "is": "am",
@@ -134,7 +134,7 @@ def _read_clause(clause: str, previous: str, reading: Reading, *, continues: boo
         if compiled(_SETTING).fullmatch(later[1]):
             _read_clause(later[1], previous, reading, continues=False)
             return _read_clause(later[2], previous, reading, continues=False)
-    if found := ENGLISH.apply(REQUESTS, SPEAKER, clause, None, reading.today):
+    if found := RULE_SET.apply(REQUESTS, SPEAKER, clause, None, reading.today):
         reading.add(found)
     elif plain := next(rephrased(CLAUSES, clause), ""):
         if not plain.startswith("I "):
@@ -160,7 +160,7 @@ def _read_plain(clause: str, reading: Reading) -> str:
     subject, predicate = _subject(clause, reading)
     # "I am Ana" is a name only if no rule took it for something else, as one would "I am Irish".
     if subject and not _predicate(subject, predicate, reading):
-        reading.add(ENGLISH.apply([INTRODUCTION], subject, _plain(predicate), None, reading.today))
+        reading.add(RULE_SET.apply([INTRODUCTION], subject, _plain(predicate), None, reading.today))
     return subject
 
 
@@ -189,12 +189,12 @@ def _subject(clause: str, reading: Reading) -> tuple[str, str]:
 def _predicate(subject: str, predicate: str, reading: Reading) -> bool:
     """Reads what is said of the subject, and says whether it was a fact."""
     if predicate.startswith("my "):
-        found = _statements(ATTRIBUTES, subject, compiled(_COPULA).sub(" is ", predicate[3:], 1), reading)
+        found = _claims(ATTRIBUTES, subject, compiled(_COPULA).sub(" is ", predicate[3:], 1), reading)
     else:
         # With "got", a weekday would be taken for the one gone by.
         predicate = compiled(_HAS_APPOINTMENT).sub("have ", _plain(predicate))
         for plain in chain([predicate], rephrased(PREDICATES, predicate)):
-            if found := _statements(RULES.get(plain.partition(" ")[0], []), subject, plain, reading):
+            if found := _claims(RULES.get(plain.partition(" ")[0], []), subject, plain, reading):
                 break
     reading.add(map(_with_article, found))
     return bool(found)
@@ -207,7 +207,7 @@ def _with_article(found: Statement) -> Statement:
     return found
 
 
-def _statements(rules: list[Rule], subject: str, predicate: str, reading: Reading) -> list[Statement]:
+def _claims(rules: list[Rule], subject: str, predicate: str, reading: Reading) -> list[Statement]:
     if not rules:
         return []
     days: Days | None = None
@@ -219,9 +219,9 @@ def _statements(rules: list[Rule], subject: str, predicate: str, reading: Readin
         predicate = " ".join(predicate.split())
     if compiled(_COMING_AGE).match(predicate):
         # The age is worth having now, though the birthday is still to come.
-        found = ENGLISH.apply(rules, subject, predicate, None, reading.today)
+        found = RULE_SET.apply(rules, subject, predicate, None, reading.today)
         return [dated for age in found if age.relation == "age" for dated in _coming_age(age, days, reading.today)]
-    return ENGLISH.apply(rules, subject, predicate, days, reading.today)
+    return RULE_SET.apply(rules, subject, predicate, days, reading.today)
 
 
 def _coming_age(age: Statement, days: Days | None, today: date) -> list[Statement]:
@@ -231,7 +231,7 @@ def _coming_age(age: Statement, days: Days | None, today: date) -> list[Statemen
     if days and days[1] - days[0] == DAY:
         month = next(name for name, number in MONTHS.items() if number == days[0].month)
         day = f"{days[0].day} {month.title()}"
-        found.append(Statement(age.subject, "birthday", day, ENGLISH.write(age.subject, f"'s birthday is {day}")))
+        found.append(Statement(age.subject, "birthday", day, RULE_SET.write(age.subject, f"'s birthday is {day}")))
     return found
 
 

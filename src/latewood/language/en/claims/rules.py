@@ -3,10 +3,10 @@
 Each group is filed under the first words that its rules can match, so a predicate meets only a few of them.
 """
 
-from latewood.language.statements import english_household, english_pursuits
-from latewood.language.statements.english_values import END, MODIFIERS, PROPER, ROLE, STOP, A
-from latewood.language.statements.english_words import BE, LIKE
-from latewood.language.statements.rules import Rule, either
+from latewood.language.en.claims import household, pursuits
+from latewood.language.en.claims.values import END, MODIFIERS, PROPER, ROLE, STOP, A
+from latewood.language.en.claims.words import BE, LIKE
+from latewood.language.rules import Rule, either
 
 WORK = (
     r"(?:work|am working|have been working|started working|am employed)"
@@ -235,6 +235,6 @@ _GROUPS: dict[str, list[Rule]] = {
 }
 
 RULES: dict[str, list[Rule]] = {}
-for _heads, _rules in (*_GROUPS.items(), *english_household.GROUPS.items(), *english_pursuits.GROUPS.items()):
+for _heads, _rules in (*_GROUPS.items(), *household.GROUPS.items(), *pursuits.GROUPS.items()):
     for _head in _heads.split():
         RULES.setdefault(_head, []).extend(_rules)

@@ -2,8 +2,8 @@
 
 import re
 
-from latewood.language.statements import english_words as words
-from latewood.language.statements.rules import Slot, compiled
+from latewood.language.en.claims import words
+from latewood.language.rules import Slot, compiled
 
 A = r"(?P<a>(?:an?|the) )"
 END = rf"(?=$|[,(]| (?:{words.TAIL}|{words.LINK})\b)"

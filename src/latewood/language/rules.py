@@ -1,4 +1,4 @@
-"""What a rule is, and how one language's rules turn a predicate into statements."""
+"""What a rule is, and how one language's rules turn a predicate into claims."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -6,12 +6,19 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache, cached_property
 
+from latewood.language.claims import SPEAKER, Statement
 from latewood.language.dates import find_dates, format_span
-from latewood.language.relations import SPEAKER, Statement
+from latewood.language.packs import cue, has_cue, language_of
+from latewood.language.sentences import sentences
 
 Days = tuple[date, date]
 
 _SLOT = re.compile(r"(?<!\?P)<([a-z]+)>")
+# People talk about themselves in short sentences near the start. What lies beyond these is pasted.
+_LONGEST_MESSAGE = 8000
+_LONGEST_SENTENCE = 500
+_NOT_SAID = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*|^(?: {4}|\t)[^\n]*|`[^`\n]*`", re.DOTALL | re.MULTILINE)
+_QUOTATION = re.compile(r"""["“「]([^"“”「」]*)["”」]|(?<!\w)['‘]((?:I|[Mm]y)\b[^\n]{0,200}?)'(?!\w)""")
 
 
 def either(words: str) -> str:
@@ -66,7 +73,7 @@ class Slot:
 
 
 @dataclass(frozen=True, eq=False)
-class Language:
+class RuleSet:
     slots: Mapping[str, Slot]
     categories: Mapping[str, str]  # of favourites
     sentence: str
@@ -75,7 +82,7 @@ class Language:
     def apply(
         self, rules: Iterable[Rule], subject: str, predicate: str, days: Days | None, today: date
     ) -> list[Statement]:
-        """The statements of the first rule that fits, for each relation."""
+        """The claims of the first rule that fits, for each relation."""
         found: list[Statement] = []
         done: set[tuple[str, bool]] = set()
         for rule in rules:
@@ -125,9 +132,9 @@ def _timely(rule: Rule, days: Days | None, today: date) -> bool:
 
 
 @cache
-def _pattern(language: Language, pattern: str) -> re.Pattern[str]:
+def _pattern(rule_set: RuleSet, pattern: str) -> re.Pattern[str]:
     def fill(name: re.Match[str]) -> str:
-        slot = language.slots[name[1]]
+        slot = rule_set.slots[name[1]]
         return f"(?P<value>{slot.pattern}){slot.before}"
 
     return compiled(_SLOT.sub(fill, pattern))
@@ -162,3 +169,25 @@ class Reading:
         """A pet and the name given to it a moment later are one fact."""
         pet = self.found[-1]
         self.found[-1] = replace(pet, value=name, text=pet.text[:-1] + ending.format(name))
+
+
+def read_claims(text: str, today: date) -> list[Statement]:
+    """What one message of the user's says about them and the people in their life."""
+    reading = Reading(today)
+    for sentence in sentences(_own_words(text)):
+        if len(sentence) <= _LONGEST_SENTENCE:
+            language_of(sentence).read(" ".join(sentence.split()), reading)
+    return list({(found.subject, found.relation, found.value, found.ends): found for found in reading.found}.values())
+
+
+def _own_words(text: str) -> str:
+    """The message without code, quotations, and whatever follows a sign of role-play or pasted text."""
+    text = _NOT_SAID.sub("\n", text[:_LONGEST_MESSAGE].replace(SPEAKER, " ").replace("’", "'"))
+    text = _QUOTATION.sub(_title, text)
+    return "" if has_cue("joking", text) else cue("pasted", text).split(text, 1)[0]
+
+
+def _title(quotation: re.Match[str]) -> str:
+    """Quotation marks around a title or a name are dropped. Speech becomes a word that no rule accepts."""
+    inside = quotation[1] or quotation[2] or ""
+    return "that" if has_cue("speech", inside) or len(inside) > 50 else inside

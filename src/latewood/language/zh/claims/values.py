@@ -1,7 +1,7 @@
 """The slots of the Chinese rules: what each kind of value looks like, and which are too vague to keep."""
 
-from latewood.language.statements import chinese_words as words
-from latewood.language.statements.rules import Slot, compiled
+from latewood.language.rules import Slot, compiled
+from latewood.language.zh.claims import words
 
 _LIST = "、|(?<=[^暖温柔])(?:和|以及|还有|或者|与|跟)(?=[^牛服平])"
 _AND_SO_ON = "(?:等等?|之类的?|什么的|啥的|这[类种些]\\w{0,4}|多一[点些]|得不[行得]了?|到不行|了)$"

@@ -1,9 +1,9 @@
 """The Chinese rules in order. They see a predicate without its leading adverbs, dates, duration or final particle."""
 
-from latewood.language.statements.chinese_attributes import HEALTH, HOUSEHOLD, IDENTITY
-from latewood.language.statements.chinese_pursuits import INTENTIONS, POSSESSIONS, TASTES
-from latewood.language.statements.chinese_work import WORK
-from latewood.language.statements.rules import Rule
+from latewood.language.rules import Rule
+from latewood.language.zh.claims.attributes import HEALTH, HOUSEHOLD, IDENTITY
+from latewood.language.zh.claims.pursuits import INTENTIONS, POSSESSIONS, TASTES
+from latewood.language.zh.claims.work import WORK
 
 _RULES = [*IDENTITY, *WORK, *HOUSEHOLD, *HEALTH, *TASTES, *POSSESSIONS, *INTENTIONS]
 

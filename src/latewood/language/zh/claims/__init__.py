@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from latewood.language.relations import SPEAKER, Statement
-from latewood.language.statements import chinese_words as words
-from latewood.language.statements.chinese_clauses import clauses, is_appointment, plain, undated
-from latewood.language.statements.chinese_rules import rules_for
-from latewood.language.statements.chinese_values import SLOTS
-from latewood.language.statements.chinese_words import ADVERB, NAME, NAME_LETTER, RELATIVE
-from latewood.language.statements.rules import Days, Language, Reading, compiled
+from latewood.language.claims import SPEAKER, Statement
+from latewood.language.rules import Days, Reading, RuleSet, compiled
+from latewood.language.zh.claims import words
+from latewood.language.zh.claims.clauses import clauses, is_appointment, plain, undated
+from latewood.language.zh.claims.rules import rules_for
+from latewood.language.zh.claims.values import SLOTS
+from latewood.language.zh.claims.words import ADVERB, NAME, NAME_LETTER, RELATIVE
 
-CHINESE = Language(SLOTS, words.CATEGORIES, "{}{}。", "{}{}（{}）。")
+RULE_SET = RuleSet(SLOTS, words.CATEGORIES, "{}{}。", "{}{}（{}）。")
 
 _NOBODY = ""  # as a subject: someone or something that is not the speaker's
 _MY = r"(?:我们?(?:的|家的?|[还也]?有一?[个位]|一?[个位]|部门|公司的?|组)?|^(?:家里的?|有个)?)"
@@ -67,7 +67,7 @@ def read(sentence: str, reading: Reading) -> None:
             continue
         days, earlier = days or earlier, None
         about, predicate, is_unsaid = _subject(clause, subject, bool(days), reading)
-        found = _statements(about, predicate, days, bool(soon), reading) if about else []
+        found = _claims(about, predicate, days, bool(soon), reading) if about else []
         if is_unsaid and subject is None and _is_only_a_topic(predicate, found):
             continue
         reading.add(found)
@@ -81,7 +81,7 @@ def read(sentence: str, reading: Reading) -> None:
             subject = _NOBODY  # So long a clause that no rule knows probably has a subject of its own.
 
 
-def _statements(subject: str, predicate: str, days: Days | None, soon: bool, reading: Reading) -> list[Statement]:
+def _claims(subject: str, predicate: str, days: Days | None, soon: bool, reading: Reading) -> list[Statement]:
     said = plain(predicate)
     if days and days[0] > reading.today and is_appointment(said):
         said = "要" + said  # Chinese needs no word for "will".
@@ -89,7 +89,7 @@ def _statements(subject: str, predicate: str, days: Days | None, soon: bool, rea
         said = "即将" + said
     elif days and days[1] > reading.today and compiled("[下晚][午上]|点").search(predicate) and is_appointment(said):
         said = "要" + said
-    found = CHINESE.apply(rules_for(said), subject, said, days, reading.today)
+    found = RULE_SET.apply(rules_for(said), subject, said, days, reading.today)
     if not found and subject == SPEAKER and (name := compiled(_OWN_NAME).match(said)):
         return [Statement(SPEAKER, "name", name[1], f"{SPEAKER}叫{name[1]}。")]
     return [_with_numeral(each) for each in found]

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from latewood.language.statements import english_words as words
-from latewood.language.statements.english_values import CAPITAL, MODIFIERS, PROPER, ROLE
-from latewood.language.statements.rules import compiled, either
+from latewood.language.en.claims import words
+from latewood.language.en.claims.values import CAPITAL, MODIFIERS, PROPER, ROLE
+from latewood.language.rules import compiled, either
 
 
 @dataclass(frozen=True)

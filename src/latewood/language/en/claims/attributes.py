@@ -1,8 +1,8 @@
 """The English rules for what follows "my", and for clauses that have no subject."""
 
-from latewood.language.statements.english_values import A
-from latewood.language.statements.english_words import POSSESSION
-from latewood.language.statements.rules import Rule
+from latewood.language.en.claims.values import A
+from latewood.language.en.claims.words import POSSESSION
+from latewood.language.rules import Rule
 
 # What follows "my": "my name is Ana".
 ATTRIBUTES = [

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from latewood.language.en.claims import words
+from latewood.language.rules import compiled, either
 from latewood.language.sentences import is_question
-from latewood.language.statements import english_words as words
-from latewood.language.statements.rules import compiled, either
 
 _SHORT_FORMS = {
     "i'm": "I am", "im": "I am", "i've": "I have", "ive": "I have", "i'll": "I will", "i'd": "I would",

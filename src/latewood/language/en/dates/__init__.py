@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable, Set
 from datetime import date
 from re import Match, Pattern
 
-from latewood.language.dates import english_meanings as meanings
-from latewood.language.dates import english_words as lexicon
-from latewood.language.dates.english_words import HOLIDAYS, MONTHS, SEASONS, UNITS, WEEKDAYS, words
 from latewood.language.dates.grammar import Grammar, Modifier, Rule, pattern, preceded_by
 from latewood.language.dates.spans import Direction, Span
+from latewood.language.en.dates import lexicon, meanings
+from latewood.language.en.dates.lexicon import HOLIDAYS, MONTHS, SEASONS, UNITS, WEEKDAYS, words
 
 
 def _any(names: Iterable[str]) -> str:
@@ -198,10 +197,10 @@ def _joins(text: str, begin: int, stop: int, second: int) -> bool:
     return bool(_AND.fullmatch(text, stop, second) and preceded_by(_BETWEEN, text, begin))
 
 
-def mentions_loose_time(text: str) -> bool:
+def _loose_time(text: str) -> bool:
     folded = lexicon.fold(text)
     likely = "0" in folded or not _LOOSE_TRIGGERS.isdisjoint(folded.split())
     return likely and _LOOSE_TIME.search(text) is not None
 
 
-GRAMMAR = Grammar(_triggers_in, _RULES, _MODIFIERS, _joins, lexicon.CLAUSE_BREAK, lexicon.tense)
+GRAMMAR = Grammar(_triggers_in, _RULES, _MODIFIERS, _joins, lexicon.CLAUSE_BREAK, lexicon.tense, _loose_time)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from datetime import date
 
+from latewood.language.rules import Days, compiled, without_dates
 from latewood.language.sentences import is_question
-from latewood.language.statements import chinese_words as words
-from latewood.language.statements.chinese_words import ADVERB, CLOCK, DURATION, NUMBER, OCCASION, RELATIVE
-from latewood.language.statements.rules import Days, compiled, without_dates
+from latewood.language.zh.claims import words
+from latewood.language.zh.claims.words import ADVERB, CLOCK, DURATION, NUMBER, OCCASION, RELATIVE
 
 # People often run a request on to a statement without a comma.
 _REQUEST = (

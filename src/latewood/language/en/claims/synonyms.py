@@ -1,8 +1,8 @@
 """Other ways to word an English predicate, each turned into the one that the rules read."""
 
-from latewood.language.statements import english_words as words
-from latewood.language.statements.english_phrasings import Phrasing
-from latewood.language.statements.english_values import CAPITAL, END, MODIFIERS, PROPER
+from latewood.language.en.claims import words
+from latewood.language.en.claims.phrasings import Phrasing
+from latewood.language.en.claims.values import CAPITAL, END, MODIFIERS, PROPER
 
 _YEARS = r"(?:the (?:last|past) )?(?:\w+ ){1,2}years"
 _TRADES = {

@@ -1,8 +1,8 @@
-"""The English rules for tastes, hobbies, possessions, plans and events, filed as in `english_rules`."""
+"""The English rules for tastes, hobbies, possessions, plans and events, filed as in rules.py."""
 
-from latewood.language.statements.english_values import MODIFIERS, STOP
-from latewood.language.statements.english_words import BE, JOB, LIKE, OCCASION
-from latewood.language.statements.rules import Rule, either
+from latewood.language.en.claims.values import MODIFIERS, STOP
+from latewood.language.en.claims.words import BE, JOB, LIKE, OCCASION
+from latewood.language.rules import Rule, either
 
 HABIT = (
     r"(?=.* (?:every|each|most|a lot|twice|once a|\w+ times a|daily|regularly|on \w+days|(?:on|at) "

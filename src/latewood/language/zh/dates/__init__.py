@@ -6,9 +6,9 @@ of another word: the 前天 in 以前天天, the 周三 in 一周三次.
 
 from collections.abc import Set
 
-from latewood.language.dates import chinese_meanings as meanings
 from latewood.language.dates.grammar import Grammar, Modifier, Rule, pattern
 from latewood.language.dates.spans import Direction
+from latewood.language.zh.dates import meanings
 
 _NUMERAL = r"[\d〇零一二两兩三四五六七八九十百千万]"
 _FRESH = rf"(?<!{_NUMERAL})(?<![.第几幾])"
@@ -122,7 +122,7 @@ _FUTURE = pattern(
 )
 _PAST = pattern(r"(?<![为為除])了(?!解)|(?<![不难難通超])[过過](?![来來年节節生])|已[经經]|曾|[刚剛]|那天")
 
-LOOSE_TIME = pattern(
+_LOOSE_TIME = pattern(
     r"最近|近[来來]|[刚剛][才刚剛]|不久|前[阵陣]子|前段[时時][间間]|那天|小[时時]候|[早晚]上|[上中下]午|凌晨"
     rf"|每[天周週月年晚]|(?:{_NUMERAL}|[半几幾多])(?:{_UNIT}|[个個]?半?(?:小[时時]|[钟鐘][头頭])|分[钟鐘])"
     r"|[\d二两兩三四五六七八九十][点點]|一[点點][钟鐘半]"
@@ -145,4 +145,4 @@ def _tense(before: str, after: str) -> Direction:
     return Direction.NEAREST
 
 
-GRAMMAR = Grammar(_triggers_in, _RULES, _MODIFIERS, _joins, _CLAUSE_BREAK, _tense)
+GRAMMAR = Grammar(_triggers_in, _RULES, _MODIFIERS, _joins, _CLAUSE_BREAK, _tense, _LOOSE_TIME.search)

@@ -1,6 +1,6 @@
-"""The English words that the rules for statements know."""
+"""The English words that the rules for claims know."""
 
-from latewood.language.statements.rules import either, meanings
+from latewood.language.rules import either, meanings
 
 KIN = meanings("""
     mother: stepmum stepmom stepmother mother mum mom mummy mommy mama mam; father: stepdad stepfather father dad daddy
@@ -219,16 +219,6 @@ UNREAL_VERB = either("claims? wish hope(?!_to) doubt thought say saying")
 # These put only their own clause in doubt.
 UNSURE = either("maybe perhaps until")
 # After one of these, the rest of the message is someone else's words or an invention.
-BORROWED = (
-    r"\b(?:role-?play(?! games)|pretend (?:to be|you|that|i|we)|(?<!\bI )act as|in character|"
-    r"let us (?:say|imagine|play)|you are "
-    r"(?:now )?an? "
-    r"\w+ (?:named|called)|(?:translate|proofread|rewrite|rephrase|paraphrase|summari[sz]e|correct|edit|fix"
-    r"|check|e-?mail"
-    r"|message|letter|text|lyrics|poem|story|draft|bio|wrote|said|says|sentence)\b[^.!?:\n]{0,50}:(?!\d\d))"
-    r"|^(?:dear \w+|from:|subject:)|\n(?:dear \w+|from:|subject:)"
-)
-RETRACTED = r"\b(?:just kidding|jk(?! rowling)|only joking|just joking|yeah right|said no one|in my dreams)\b"
 WORKPLACE = either("""
     hospital clinic school university bank start-?up company firm agency restaurant caf[eé] bakery bar shop store office
     practice salon garage farm plant call_cent(?:er|re) care_home nursery daycare brewery pub coffee_shop dealership

@@ -1,6 +1,6 @@
-"""The Chinese words that the rules for statements know."""
+"""The Chinese words that the rules for claims know."""
 
-from latewood.language.statements.rules import either, meanings
+from latewood.language.rules import either, meanings
 
 KIN = meanings("""
     mother: 妈妈 母亲 老妈 妈; father: 爸爸 父亲 老爸 爸 老爹; sister: 姐姐 妹妹 姐 妹 老姐 老妹 大姐 二姐 亲姐 亲妹妹;
@@ -158,7 +158,4 @@ UNREAL = (
     "|例如"
     "|就好了|小时候|主角|主人公|下辈子|告诉我|问我"
     "|(?<![小再来虽你实话便会能生夫传解])说(?![一实的话明]|[英日韩法德中粤]|唱|相声)"
-)
-BORROWED = (
-    "角色扮演|扮演|假装|开玩笑|(?:翻译|润色|修改|改写|总结|邮件|写道|说|台词|歌词|原文|造句)[^。！？：:\n]{0,15}[：:]"
 )

@@ -1,7 +1,7 @@
 """Chinese rules for what someone likes, does, has and intends."""
 
-from latewood.language.statements.chinese_words import ACTION, NUMBER, POSSESSION
-from latewood.language.statements.rules import Rule
+from latewood.language.rules import Rule
+from latewood.language.zh.claims.words import ACTION, NUMBER, POSSESSION
 
 _LIKE = "(?:喜欢|喜爱|[热酷偏钟]爱|爱(?![好人情心国]))"
 _HOW = "(?P<how>[吃喝](?=.))?"

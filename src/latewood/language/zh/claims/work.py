@@ -1,7 +1,7 @@
 """Chinese rules for what someone does for a living, and what and where they study."""
 
-from latewood.language.statements.chinese_words import GRADE, JOB, PROVINCE, WORKPLACE
-from latewood.language.statements.rules import Rule
+from latewood.language.rules import Rule
+from latewood.language.zh.claims.words import GRADE, JOB, PROVINCE, WORKPLACE
 
 _ONE = "(?:一?[名个位枚])?"
 _FIRM = "(?:一?[家所个](?![具电乐]))?"

@@ -1,0 +1,51 @@
+"""How a text refers to people: by a name, a part of one, or their place in someone's life."""
+
+import re
+from difflib import SequenceMatcher
+from itertools import pairwise
+
+from latewood.language.packs import CJK, CJK_RUN, cue, language_of
+from latewood.language.terms import tokens
+
+_WORD = re.compile(rf"([^\W\d_{CJK}]+)(['’]s\b)?")
+
+
+def kin_of(subject: str) -> str | None:
+    """The relation of a subject that has no name to its possessor: "mother" for "Ana's mum"."""
+    mark = cue("possessive", subject).search(subject)
+    return language_of(mark[0]).kin(subject[mark.end() :]) if mark else None
+
+
+def possible_names(text: str) -> list[str]:
+    """In lower case: each pair of words, each word, and where there are no spaces each three or two characters."""
+    words = tokens(text)
+    guesses = [*map(" ".join, pairwise(words)), *(word.partition("'")[0] for word in words)]
+    for run in filter(CJK_RUN.match, words):
+        guesses += [run[start : start + size] for size in (3, 2) for start in range(len(run) - size + 1)]
+    return list(dict.fromkeys(guesses))
+
+
+def mentions(text: str, name: str) -> set[str]:
+    """The words of `text` that mean this person: the name, a part of it, a short form or a slip of the pen."""
+    if CJK_RUN.search(name):
+        return {name} if len(name) > 1 and name in text else set()
+    parts = [part for part, _ in _WORD.findall(name.casefold()) if len(part) > 1]
+    return {word for word, _ in _WORD.findall(text[:1000]) for part in parts if _is_alike(word, part)}
+
+
+def _is_alike(word: str, name: str) -> bool:
+    folded, stop_words = word.casefold(), language_of(word).words("stop")
+    if folded == name:
+        return word[0].isupper() or folded not in stop_words
+    if not word[0].isupper() or folded[0] != name[0] or min(len(folded), len(name)) < 3 or folded in stop_words:
+        return False
+    return name.startswith(folded) or (len(name) > 4 and SequenceMatcher(None, folded, name).ratio() > 0.82)
+
+
+def in_first_person(text: str, names: set[str]) -> str:
+    """The question as its subject would put it."""
+    if not names:
+        return text
+    for name in filter(CJK_RUN.search, names):
+        text = text.replace(name, language_of(name).phrase("i"))
+    return _WORD.sub(lambda word: ("my" if word[2] else "I") if word[1] in names else word[0], text)
