@@ -9,7 +9,7 @@ LoCoMo counts twice: with the rules' facts, and with its own LLM-written facts a
 import argparse
 import json
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import resources
 from pathlib import Path
 
@@ -19,8 +19,11 @@ from suites import BUDGETS, count_tokens, histories
 
 from latewood import Memory
 from latewood.evaluation.scoring import answer_coverage, evidence_recall
+from latewood.recall import run_stages
 from latewood.recall.plan import plan_by_rules
+from latewood.recall.presets import read_preset
 from latewood.recall.ranker import Ranker, as_matrix
+from latewood.recall.render import render
 from latewood.recall.request import Request
 from latewood.recall.signals import BY_MEANING
 from latewood.store import messages
@@ -28,6 +31,7 @@ from latewood.times import read_time
 
 RIVALS = 192  # passages that a question is trained against
 BATCH = 32
+PRESET = read_preset("latewood", ())
 
 
 @dataclass
@@ -35,7 +39,6 @@ class Example:
     suite: str
     user: int
     memory: Memory
-    request: Request
     search: object
     evidence: dict  # each evidence message's id, and a mask of its passages in the pool
     texts: dict  # each evidence message's id and text
@@ -56,14 +59,12 @@ def collect(data, stores):
             memory.consolidate(user=user, at=at)
             for question in history["questions"]:
                 request = Request(user, [question["question"]], False, budget, count_tokens, at)
-                search = memory._engine.searcher.search(request)
+                search = memory._retriever.search(request, plan_by_rules(request), PRESET.rows, None)
                 with memory._engine.database.read() as sql:
                     found = messages.by_id(sql, search.owner.key, question["evidence"])
                 evidence = {message.id: search.pool.columns["seq"] == seq for seq, message in found.items()}
                 texts = {message.id: message.content for message in found.values()}
-                examples.append(
-                    Example(suite, number, memory, request, search, evidence, texts, question["answer"] or "")
-                )
+                examples.append(Example(suite, number, memory, search, evidence, texts, question["answer"] or ""))
     names = sorted({name for example in examples for name in example.search.signals})
     for example in examples:
         example.matrix = as_matrix(example.search.signals, names, len(example.search.pool.rows))
@@ -148,10 +149,10 @@ def fit(examples, names, units=16, networks=3):
 
 
 def figures(example, ranker):
-    intent = plan_by_rules(example.request)
-    context = example.memory._engine.recaller.fill(example.search, intent, ranker.score(example.matrix))
-    text, sources = context.written()[0], {source for line in context.lines for source in line.sources}
-    return evidence_recall(example.texts, sources, text), answer_coverage(example.answer, text)
+    search = replace(example.search, ranker=ranker, matrix=example.matrix, scores=ranker.score(example.matrix))
+    found = render(search, run_stages(example.memory._engine, search, PRESET))
+    sources = {source for item in found.items for source in item.sources}
+    return evidence_recall(example.texts, sources, found.text), answer_coverage(example.answer, found.text)
 
 
 def report(title, pairs):

@@ -8,7 +8,7 @@ from unittest.mock import patch
 import numpy as np
 from suites import histories
 
-from latewood.consolidation.thinking import RuleExtractor
+from latewood.extraction.rules import RuleExtractor
 from latewood.models.embedder import LocalEmbedder
 
 START = datetime(1990, 1, 1, 8, tzinfo=UTC)
@@ -72,12 +72,12 @@ def fill(memory, user, messages):
             memory.add(batch, user=user)
             batch = []
     memory.add(batch, user=user)
-    read, known = RuleExtractor._think, {}
+    read, known = RuleExtractor._read, {}
 
     def read_once(extractor, message, vector):
         original = message.content.partition(" ~")[0]
         return known.get(original) or known.setdefault(original, read(extractor, message, vector))
 
     is_huge = memory.status(user=user).messages > 100_000
-    with patch.object(RuleExtractor, "_think", read_once):
+    with patch.object(RuleExtractor, "_read", read_once):
         memory.consolidate(user=user, at=START if is_huge else None)

@@ -17,7 +17,7 @@ from latewood.language.dates import annotate_dates
 from latewood.language.passages import pack_passages
 from latewood.language.sentences import sentences
 from latewood.language.terms import terms
-from latewood.transfer.readers import read_history
+from latewood.transfer.importers import read_history
 
 SMALL, LARGE = 250_000, 1_000_000
 WORST_RATIO, NOISE_SECONDS = 8, 0.05

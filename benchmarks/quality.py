@@ -18,7 +18,9 @@ from suites import BUDGETS, count_tokens, histories
 from latewood import Memory
 from latewood.evaluation.scoring import answer_coverage, evidence_recall
 from latewood.language.terms import term_ids, terms
-from latewood.recall.packing import Context, Line
+from latewood.recall.candidates import Candidate
+from latewood.recall.render import context_text
+from latewood.recall.select import Budget
 from latewood.times import read_time
 
 CURVE = (128, 256, 512, 1024, 2048)
@@ -81,15 +83,16 @@ def peer_rankings(args, name, embedder, history):
 def packed(history, rankings):
     """Each question's evidence recall at every budget."""
     lines = [
-        Line(m["id"], "message", m["name"], [m["content"]], read_time(m["at"], "at"), (m["id"],), 0, place=(number, 0))
-        for number, m in enumerate(history["messages"])
+        Candidate("message", 0, m["id"], m["name"], [m["content"]], read_time(m["at"], "at"), (m["id"],), place=(n, 0))
+        for n, m in enumerate(history["messages"])
     ]
     for question, ranking in zip(history["questions"], rankings, strict=True):
         row = []
         for budget in CURVE:
-            context = Context(budget, count_tokens, set(term_ids(question["question"])))
+            context = Budget(budget, count_tokens, set(term_ids(question["question"])))
             context.fill(lines[number] for number in ranking)
-            text, _ = context.written()
+            while count_tokens(text := context_text(context.lines)) > budget:
+                context.lines.pop()
             row.append(evidence_in(history, question, context.lines, text))
         yield row
 

@@ -24,12 +24,13 @@ from histories import Reusing, fill, long_history
 from timing import arguments, chat_of_600, medians, milliseconds
 
 from latewood import Memory
+from latewood.store.users import key_of
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from clusters import Cluster
 
 TEMPLATES = 5
-TABLES = ("messages", "vectors", "thoughts", "nodes")
+TABLES = ("messages", "vectors", "extractions", "summaries")
 MIX = {"recall": 70, "add": 20, "facts": 10}
 
 
@@ -46,13 +47,12 @@ def clone(url, users):
     with psycopg.connect(url, autocommit=True) as sql:
         sql.execute("SET search_path = latewood")
         sql.execute("SET session_replication_role = replica")  # Checking the foreign keys would take most of the time.
-        sql.execute(
-            "CREATE TEMP TABLE copies AS SELECT n::bigint AS new_key, key AS old_key "
-            f"FROM generate_series({TEMPLATES}, {users - 1}) n JOIN users ON id = 'u' || n % {TEMPLATES}"
-        )
+        sql.execute("CREATE TEMP TABLE copies (new_id TEXT, new_key BIGINT, old_key BIGINT)")
+        copies = [(f"u{n}", key_of(f"u{n}"), key_of(f"u{n % TEMPLATES}")) for n in range(TEMPLATES, users)]
+        sql.cursor().executemany("INSERT INTO copies VALUES (%s, %s, %s)", copies)
         sql.execute(
             "INSERT INTO users (key, id, timezone, embedder, last_seq, revision, epoch) "
-            "SELECT new_key, 'u' || new_key, timezone, embedder, last_seq, revision, epoch "
+            "SELECT new_key, new_id, timezone, embedder, last_seq, revision, epoch "
             "FROM copies JOIN users ON key = old_key"
         )
         for table in TABLES:

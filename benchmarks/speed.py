@@ -198,7 +198,7 @@ def memory_of_many(bench):
 def sign_hash(bench):
     queries = bench.embedder.embed(bench.questions[:50], query=True)
     for size in (bench.size(100_000), bench.size(1_000_000)):
-        space = bench.memory(bench.store(size))._engine.searcher._load("u")[1].space
+        space = bench.memory(bench.store(size))._retriever._load("u")[1].vectors
         kept = mean(
             len(set(space.nearest(query, 10, None)) & set(space.nearest(query, 10, None, exact=sys.maxsize))) / 10
             for query in queries

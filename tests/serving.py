@@ -15,7 +15,7 @@ import httpx2
 
 from latewood.server.config import ServerConfig
 from latewood.server.running import create_server, listen, url_of
-from latewood.store import keys
+from latewood.services import keys_of
 
 
 class Served:
@@ -23,12 +23,11 @@ class Served:
         self.memory, self.app, self.url, self._closing = memory, app, url, closing
 
     def key(self, user=None):
-        with self.memory._engine.database.write() as sql:
-            return keys.create(sql, user)[1]
+        return keys_of(self.memory).create(user)[1]
 
     def revoke(self, key):
-        with self.memory._engine.database.write() as sql:
-            keys.revoke(sql, keys.find(sql, key).id)
+        keys = keys_of(self.memory)
+        keys.revoke(keys.find(key).id)
 
     def client(self, key=None):
         headers = {"Authorization": f"Bearer {key}"} if key else {}

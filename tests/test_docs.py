@@ -75,7 +75,7 @@ def test_the_python_examples_run_and_print_what_they_say(page, scratch, capsys):
 @pages(command_lines)
 def test_the_commands_exist_and_the_self_contained_ones_run(page, scratch):
     with zipfile.ZipFile("chatgpt-export.zip", "w") as export:
-        export.write(ROOT / "tests/transfer/readers/samples/chatgpt.json", "conversations.json")
+        export.write(ROOT / "tests/transfer/importers/samples/chatgpt.json", "conversations.json")
     assert main(["add", "Hello."]) == 0
     for words in command_lines(page):
         command = latewood

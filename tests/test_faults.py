@@ -9,7 +9,7 @@ import pytest
 from clusters import program
 from scenes import by_words
 
-from latewood.consolidation import extracts
+from latewood.summaries import extractive
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="The fault run needs Linux.")
@@ -29,10 +29,10 @@ def test_a_worker_that_stalls_past_its_lease_does_not_overwrite_newer_work(memor
                 sql.execute("UPDATE users SET lease = NULL, leased_until = 0")
             other.add("I am allergic to peanuts.", user="ana", at="2024-01-01T09:01Z")
             other.consolidate()
-        return extracts.choose(*arguments)
+        return extractive.choose(*arguments)
 
     memory.add("I live in Lisbon.", user="ana", at="2024-01-01T09:00Z")
-    monkeypatch.setattr(extracts, "choose", stall)
+    monkeypatch.setattr(extractive, "choose", stall)
     memory.consolidate()
     assert memory.check().faults == ()
     assert "peanuts" in memory.timeline(user="ana", level="session")[0].text

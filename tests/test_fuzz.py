@@ -11,8 +11,8 @@ from latewood import InputError
 from latewood.language.passages import RECORD, pack_passages, unpack_spans
 from latewood.language.sentences import clipped, sentence_spans
 from latewood.language.terms import normalized, term_id, term_ids, terms
-from latewood.transfer.readers import read_history
-from latewood.transfer.readers.dates import decide_order, parse_time
+from latewood.transfer.importers import read_history
+from latewood.transfer.importers.dates import decide_order, parse_time
 
 fuzz = settings(max_examples=100, derandomize=True, deadline=None, suppress_health_check=[*HealthCheck])
 

@@ -13,6 +13,7 @@ from latewood.memory import Memory
 from latewood.models.prompting import Prompts
 from latewood.recall.request import read_chat
 from latewood.records import Fact, Message, Profile, Recollection
+from latewood.services import engine_of
 from latewood.times import When, read_zone
 
 _NO_LLM = (
@@ -67,10 +68,10 @@ class Companion:
     def __init__(self, memory: Memory, *, budget: int = 400) -> None:
         if not isinstance(memory, Memory):
             raise InputError(f"memory must be a latewood.Memory, not {type(memory).__name__}.")
-        if not memory._engine.asker:
+        if not (client := engine_of(memory).client):
             raise InputError(_NO_LLM)
         self._memory = memory
-        self._asker = memory._engine.asker
+        self._client = client
         self._budget = read_count(budget, "budget")
 
     def reply(self, text: str, *, user: str, session: str | None = None, at: When | None = None) -> str:
@@ -92,11 +93,11 @@ class Companion:
             raise InputError("This very message was erased before, so it is not stored again. Give it another time.")
         question = stored[0]
         chat, found, follow_up = prompt_for(
-            memory, self._asker.prompts, user, question, budget=self._budget, as_of_then=at is not None
+            memory, self._client.prompts, user, question, budget=self._budget, as_of_then=at is not None
         )
 
         def pieces() -> Generator[str, None, tuple[str, Message | None]]:
-            whole = yield from self._asker.chat(user, chat, stream=stream)
+            whole = yield from self._client.chat(user, chat, stream=stream)
             # A reply would bring back the words of a turn that was erased meanwhile.
             if not list(memory.messages(user=user, ids=[question.id])):
                 return whole, None
@@ -112,8 +113,8 @@ def prompt_for(
     memory: Memory, prompts: Prompts, user: str, question: Message, *, budget: int, as_of_then: bool
 ) -> tuple[list[Turn], Recollection, Fact | None]:
     """The chat that asks for a reply to a stored question, what it recalls, and the plan that it asks about."""
-    owner = memory._engine.owner(user)
-    now = question.at.astimezone(owner.zone if owner else read_zone(memory._engine.settings.timezone))
+    owner = engine_of(memory).owner(user)
+    now = question.at.astimezone(owner.zone if owner else read_zone(engine_of(memory).settings.timezone))
     as_of = now if as_of_then else None
     turns = [*_earlier_turns(memory, user, question), {"role": "user", "content": question.content}]
     found = memory.recall(turns, user=user, budget=budget, at=as_of, reinforce=True)

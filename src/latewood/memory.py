@@ -8,19 +8,31 @@ from pathlib import Path
 from typing import Any, Self
 
 from latewood.arguments import Messages, read_count, read_id, read_ids, read_messages, read_optional_id, read_where
-from latewood.consolidation import editing
-from latewood.consolidation.adding import add_messages
-from latewood.consolidation.feedback import add_feedback
-from latewood.consolidation.worker import Progress
 from latewood.engine import EmbedderChoice, Engine
+from latewood.erasure import erase, finish_erasing
 from latewood.errors import InputError
-from latewood.knowledge.ledger import UNNAMED
+from latewood.ingest import edits
+from latewood.ingest.feedback import add_feedback
+from latewood.ingest.messages import add_messages
+from latewood.integrity import check
+from latewood.jobs.base import handlers
+from latewood.jobs.embed import drop_vectors
+from latewood.jobs.rebuild import rebuild_with_llm
+from latewood.jobs.rederive import queue_everyone
+from latewood.jobs.worker import Worker
+from latewood.knowledge.fact_base import UNNAMED
 from latewood.language.tokens import estimate_tokens
 from latewood.models.embedder import DEFAULT_MODEL
 from latewood.models.llm import LanguageModel
-from latewood.recall import activity, browsing, paging
+from latewood.queries import messages as paging
+from latewood.queries.facts import Selection, facts
+from latewood.queries.profile import profile
+from latewood.queries.status import status
+from latewood.queries.timeline import periods, read_level, timeline
+from latewood.recall import recall
 from latewood.recall.presets import read_preset
 from latewood.recall.request import Request, read_chat
+from latewood.recall.retrieve import Retriever
 from latewood.records import (
     Checkup,
     Consolidation,
@@ -36,16 +48,18 @@ from latewood.records import (
     Message,
     Period,
     Profile,
+    Progress,
     Recollection,
     Status,
     Summary,
     User,
 )
 from latewood.settings import Settings
-from latewood.store import feedback, messages, users
+from latewood.store import feedback, users
+from latewood.store.database import Sql, count_rows
 from latewood.store.messages import Scope
 from latewood.store.users import Owner
-from latewood.times import NEVER, Clock, When, micros_in, read_optional_time, read_zone
+from latewood.times import NEVER, Clock, When, micros_in, now_micros, read_optional_time, read_zone
 
 
 class Memory:
@@ -68,11 +82,15 @@ class Memory:
     ) -> None:
         if not isinstance(settings, Settings | None):
             raise InputError(f"settings must be a latewood.Settings, not {type(settings).__name__}.")
-        self._engine = Engine(store, llm, embedder, settings or Settings())
-        self._database = self._engine.database
-        self._shut_down = weakref.finalize(self, self._engine.close)
-        if background:
-            self._engine.start()
+        settings = settings or Settings()
+        read_preset(settings.preset, settings.without)
+        self._engine = engine = Engine(store, llm, embedder, settings)
+        self._database, self._retriever = engine.database, Retriever(engine)
+        self._worker = Worker(engine.database, handlers(engine), engine.stopping)
+        self._shut_down = weakref.finalize(self, _shut_down, self._worker, engine)
+        queue_everyone(engine)
+        if background:  # A thread waits on the LLM most of the time, so with one there are several.
+            self._worker.start(settings.llm_concurrency if llm else 1)
 
     def __enter__(self) -> Self:
         return self
@@ -100,10 +118,8 @@ class Memory:
         """
         user = read_id(user, "user")
         drafts = read_messages(messages, session=session, at=at, metadata=metadata, importance=importance)
-        stored = add_messages(
-            self._database, user, drafts, self._engine.settings.timezone, with_model=bool(self._engine.asker)
-        )
-        self._engine.worker.wake()
+        stored = add_messages(self._engine, user, drafts).stored if drafts else []
+        self._worker.wake()
         return stored
 
     def recall(
@@ -127,6 +143,7 @@ class Memory:
         if count_tokens is not None and not callable(count_tokens):
             raise InputError("count_tokens must be a function from a string to its number of tokens.")
         settings = self._engine.settings
+        stages = read_preset(settings.preset if preset is None else preset, settings.without)
         request = Request(
             user=read_id(user, "user"),
             chat=read_chat(query),
@@ -138,9 +155,8 @@ class Memory:
             until=read_optional_time(until, "until"),
             where=read_where(where),
             reinforce=reinforce,
-            preset=read_preset(settings.preset if preset is None else preset, settings.without),
         )
-        return self._engine.recaller.recall(request)
+        return recall(self._engine, self._retriever, request, stages)
 
     def consolidate(
         self,
@@ -158,15 +174,24 @@ class Memory:
         `progress` gets (done, total) jobs.
         """
         user, moment = read_optional_id(user, "user"), read_optional_time(at, "at")
-        return self._engine.consolidate(user, moment, retry=retry, rebuild=rebuild, progress=progress)
+        finish_erasing(self._database)
+        if self._engine.client and (retry or rebuild):
+            self._engine.client.paused = None
+        if rebuild:
+            rebuild_with_llm(self._engine, user, dry_run=False)
+        owner = None if user is None else self._engine.owner(user)
+        if user is not None and not owner:
+            return Consolidation(0, 0, ())
+        due = micros_in(moment, owner.zone if owner else read_zone(self._engine.settings.timezone), now_micros())
+        return self._worker.drain(max(0, due), owner.key if owner else None, retry=retry, progress=progress)
 
     def estimate_rebuild(self, *, user: str | None = None) -> Estimate:
         """About what `consolidate(rebuild=True)` would ask of the LLM. It makes no call."""
-        return self._engine.rebuild(read_optional_id(user, "user"), dry_run=True)
+        return rebuild_with_llm(self._engine, read_optional_id(user, "user"), dry_run=True)
 
     def reindex(self, *, user: str | None = None, progress: Progress | None = None) -> Consolidation:
         """Make the vectors afresh with this Memory's embedder. Words find everything meanwhile."""
-        self._engine.drop_vectors(read_optional_id(user, "user"))
+        drop_vectors(self._engine, read_optional_id(user, "user"))
         return self.consolidate(user=user, progress=progress)
 
     def facts(
@@ -189,7 +214,7 @@ class Memory:
         """
         user, subject = read_id(user, "user"), read_optional_id(subject, "subject")
         moment, then = read_optional_time(at, "at"), read_optional_time(true_at, "true_at")
-        selection = browsing.Selection(
+        selection = Selection(
             ids=read_ids(ids, "ids"),
             containing=read_optional_id(containing, "containing"),
             newest_first=newest_first,
@@ -199,7 +224,7 @@ class Memory:
         with self._database.read() as sql:
             if owner := users.find(sql, user):
                 clock = Clock.at(moment, owner.zone)
-                return browsing.facts(sql, owner, subject, clock, then, history=history, selection=selection)
+                return facts(sql, owner, subject, clock, then, history=history, selection=selection)
         return []
 
     def profile(
@@ -210,7 +235,7 @@ class Memory:
         moment, days = read_optional_time(at, "at"), None if mood_days is None else read_count(mood_days, "mood_days")
         with self._database.read() as sql:
             if owner := users.find(sql, user):
-                return browsing.profile(sql, owner, subject, Clock.at(moment, owner.zone), days)
+                return profile(sql, owner, subject, Clock.at(moment, owner.zone), days)
         return Profile(subject or UNNAMED, "", Clock.at(moment, read_zone(self._engine.settings.timezone)).now)
 
     def timeline(
@@ -223,21 +248,21 @@ class Memory:
         at: When | None = None,
     ) -> list[Summary]:
         """The closed sessions, days, weeks or months that overlap the span, in time order."""
-        user, level, moment = read_id(user, "user"), browsing.read_level(level), read_optional_time(at, "at")
+        user, level, moment = read_id(user, "user"), read_level(level), read_optional_time(at, "at")
         first, last = read_optional_time(since, "since"), read_optional_time(until, "until")
         with self._database.read() as sql:
             owner = users.find(sql, user)
-            return browsing.timeline(sql, owner, level, first, last, Clock.at(moment, owner.zone)) if owner else []
+            return timeline(sql, owner, level, first, last, Clock.at(moment, owner.zone)) if owner else []
 
     def activity(
         self, *, user: str, level: Level = "day", since: When | None = None, until: When | None = None
     ) -> list[Period]:
         """How many messages each session, day, week or month that overlaps the span has, closed or not."""
-        user, level = read_id(user, "user"), browsing.read_level(level)
+        user, level = read_id(user, "user"), read_level(level)
         first, last = read_optional_time(since, "since"), read_optional_time(until, "until")
         with self._database.read() as sql:
             owner = users.find(sql, user)
-            return activity.periods(sql, owner, level, first, last) if owner else []
+            return periods(sql, owner, level, first, last) if owner else []
 
     def pin(
         self, *, user: str, ids: Iterable[str] | None = None, facts: Iterable[str] | None = None, pinned: bool = True
@@ -247,12 +272,12 @@ class Memory:
             raise InputError("Say what to pin: ids or facts.")
         wanted, stated = read_ids(ids, "ids") or [], read_ids(facts, "facts") or []
         owner = self._owner(user)
-        return editing.pin(self._database, owner.key, wanted, stated, pinned=bool(pinned)) if owner else ()
+        return edits.pin(self._database, owner.key, wanted, stated, pinned=bool(pinned)) if owner else ()
 
     def mark_followed_up(self, *, user: str, facts: Iterable[str]) -> None:
         """Take plans off the profile's `follow_ups`, once they have been asked about."""
         if owner := self._owner(user):
-            editing.mark_followed_up(self._database, owner.key, read_ids(facts, "facts") or [])
+            edits.mark_followed_up(self._database, owner.key, read_ids(facts, "facts") or [])
 
     def add_feedback(
         self,
@@ -268,8 +293,8 @@ class Memory:
 
         `answer` is the right one. The feedback is erased with any of the messages in `sources`.
         """
-        user, moment, zone = read_id(user, "user"), read_optional_time(at, "at"), self._engine.settings.timezone
-        return add_feedback(self._database, user, question, right, answer, sources, moment, zone)
+        user, moment = read_id(user, "user"), read_optional_time(at, "at")
+        return add_feedback(self._engine, user, question, right, answer, sources, moment)
 
     def feedback(self, *, user: str) -> list[Feedback]:
         """The user's feedback, in time order."""
@@ -346,24 +371,28 @@ class Memory:
         scope = Scope(read_ids(ids, "ids"), session, where=read_where(where))
         if not isinstance(everything, bool) or everything == (scope != Scope() or facts is not None):
             raise InputError("Say what to forget: either ids, facts, session or where, or else everything=True.")
-        return self._engine.erase(user, None if everything else scope, read_ids(facts, "facts"), dry_run=dry_run)
+        try:
+            return erase(self._engine, user, None if everything else scope, read_ids(facts, "facts"), dry_run=dry_run)
+        finally:
+            if not dry_run:
+                self._retriever.indexes.drop(user)
 
     def set_user(self, user: str, *, name: str | None = None, timezone: str | None = None) -> User:
         """Say what the user is called in chats, and in which zone their days begin. None changes nothing."""
         user, name = read_id(user, "user"), read_optional_id(name, "name")
         if timezone is not None:
             read_zone(timezone)
-        owner = editing.describe_user(self._database, user, name, timezone)
-        self._engine.worker.wake()
+        owner = edits.describe_user(self._database, user, name, timezone)
+        self._worker.wake()
         with self._database.read() as sql:
-            return self._user(owner, messages.count(sql, owner.key))
+            return self._user(sql, owner)
 
     def users(self, *, user: str | None = None, after: str | None = None, limit: int | None = None) -> list[User]:
         """Who is stored, in the order of their ids: everyone, one `user`, or a page of those `after` an id."""
-        after, most = read_optional_id(after, "after") or "", None if limit is None else read_count(limit, "limit")
-        owners = [owner for owner in self._engine.owners(read_optional_id(user, "user")) if owner.id > after]
+        user, after = read_optional_id(user, "user"), read_optional_id(after, "after") or ""
+        most = NEVER if limit is None else min(read_count(limit, "limit"), NEVER)
         with self._database.read() as sql:
-            return [self._user(owner, messages.count(sql, owner.key)) for owner in owners[:most]]
+            return [self._user(sql, owner) for owner in users.page(sql, user, after, most)]
 
     def import_file(
         self,
@@ -384,13 +413,12 @@ class Memory:
         """
         from latewood.transfer.importing import Choices, import_file
 
-        engine, whose = self._engine, (read_optional_id(user, "user"), read_optional_id(default_user, "default_user"))
+        whose = read_optional_id(user, "user"), read_optional_id(default_user, "default_user")
         choices = Choices(*whose, read_optional_id(me, "me"), date_order, read_optional_time(at, "at"), bool(dry_run))
         try:
-            zone = engine.settings.timezone
-            return import_file(self._database, path, choices, zone, progress, with_model=bool(engine.asker))
+            return import_file(self._engine, path, choices, progress)
         finally:
-            engine.worker.wake()
+            self._worker.wake()
 
     def export(
         self, path: str | os.PathLike[str], *, user: str | None = None, format: ExportFormat | None = None
@@ -408,17 +436,18 @@ class Memory:
 
     def check(self, *, user: str | None = None, repair: bool = False) -> Checkup:
         """Verify the store against its messages. `repair` remakes what does not stand, and changes no message."""
-        return self._engine.check(read_optional_id(user, "user"), repair=bool(repair))
+        return check(self._engine, self._worker, read_optional_id(user, "user"), repair=bool(repair))
 
     def status(self, *, user: str | None = None) -> Status:
         """Counts and problems, of the whole store or of one user."""
-        return self._engine.status(read_optional_id(user, "user"))
+        return status(self._engine, read_optional_id(user, "user"))
 
     def _owner(self, user: str) -> Owner | None:
         return self._engine.owner(read_id(user, "user"))
 
-    def _user(self, owner: Owner, count: int) -> User:
-        return User(owner.id, owner.name, owner.timezone or self._engine.settings.timezone, count)
+    def _user(self, sql: Sql, owner: Owner) -> User:
+        zone = owner.timezone or self._engine.settings.timezone
+        return User(owner.id, owner.name, zone, count_rows(sql, "messages", owner.key))
 
     def _scope(
         self, user: str, ids: object, session: object, since: object, until: object
@@ -429,3 +458,8 @@ class Memory:
         start, end = read_optional_time(since, "since"), read_optional_time(until, "until")
         first, last = micros_in(start, zone, -NEVER), micros_in(end, zone, NEVER)
         return owner, Scope(read_ids(ids, "ids"), read_optional_id(session, "session"), since=first, until=last)
+
+
+def _shut_down(worker: Worker, engine: Engine) -> None:
+    worker.stop()
+    engine.database.close()

@@ -1,6 +1,6 @@
 """What `Memory` returns. Every record is frozen, and `sources` always holds message ids."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, Literal
@@ -12,6 +12,7 @@ ExportFormat = Literal["jsonl", "markdown"]
 DateOrder = Literal["dmy", "mdy"]
 FaultKind = Literal["file", "sources", "tree", "vectors", "index", "thoughts"]
 ItemKind = Literal["message", "fact", "summary", "profile"]
+Progress = Callable[[int, int], None]  # gets (done, total)
 
 
 @dataclass(frozen=True, slots=True)
@@ -277,7 +278,10 @@ class Usage:
 
 @dataclass(frozen=True, slots=True)
 class Status:
-    """What the store holds and what it still has to do. Each of `problems` says what to do about it."""
+    """What the store holds and what it still has to do. Each of `problems` says what to do about it.
+
+    `stale` counts the rows that another version of Latewood derived. They serve while jobs derive them again.
+    """
 
     store: str
     embedder: str | None
@@ -289,3 +293,4 @@ class Status:
     failed_jobs: int
     usage: Usage
     problems: tuple[str, ...]
+    stale: int = 0

@@ -12,10 +12,10 @@ When = datetime | date | str
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
 NEVER = 1 << 62
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _OFFSET = re.compile(r"([+-])([01]\d|2[0-3]):([0-5]\d)")
-EPOCH_ORDINAL = _EPOCH.toordinal()
+EPOCH_ORDINAL = EPOCH.toordinal()
 
 
 def read_time(value: object, what: str) -> datetime:
@@ -69,14 +69,14 @@ def offset_seconds(moment: datetime) -> int:
 
 
 def to_micros(moment: datetime) -> int:
-    return (moment - _EPOCH) // _MICROSECOND
+    return (moment - EPOCH) // _MICROSECOND
 
 
 def from_micros(micros: int, zone: tzinfo | int = UTC) -> datetime:
     """The moment in a zone, or at an offset in seconds."""
     if isinstance(zone, int):
         zone = timezone(timedelta(seconds=zone))
-    return (_EPOCH + micros * _MICROSECOND).astimezone(zone)
+    return (EPOCH + micros * _MICROSECOND).astimezone(zone)
 
 
 def now_micros() -> int:

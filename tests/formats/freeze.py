@@ -3,15 +3,14 @@
 Run it once for each version, with `PYTHONPATH=tests python tests/formats/freeze.py`. Never change an older folder.
 """
 
-from contextlib import closing
 from pathlib import Path
 
 from scripted import Server
 from thinker import add_history, think
 
 from latewood import LLM, Memory
-from latewood.store import keys, open_database
-from latewood.store.schema import migrations
+from latewood.services import keys_of
+from latewood.store.migrations import migrations
 from latewood.tuning.prompts.caches import StoreCache
 
 
@@ -45,10 +44,8 @@ def main():
     with Server(think) as server, Memory(store, llm=LLM("scripted", server.url), background=False) as memory:
         fill(memory)
         memory.export(folder / "export.jsonl")
-    with closing(open_database(store)) as database:
-        StoreCache(database, ["ana"]).put("a request", ["ana"], "a reply")
-        with database.write() as sql:
-            (folder / "key.txt").write_text(keys.create(sql, "ana", "phone")[1], encoding="utf-8")
+        StoreCache(memory, ["ana"]).put("a request", ["ana"], "a reply")
+        (folder / "key.txt").write_text(keys_of(memory).create("ana", "phone")[1], encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -5,15 +5,16 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from importlib import resources
 from pathlib import Path
 
 import pytest
 from scenes import held, tree
 
 from latewood import Memory
-from latewood.store import keys, open_database
+from latewood.services import keys_of
+from latewood.store.migrations import migrate, migrations
 from latewood.store.postgres import PostgresDatabase
-from latewood.store.schema import migrate, migrations
 
 HERE = Path(__file__).parent
 RELEASED = {1: "d85e48ce6a7b4b9e"}  # A hash of each released migration.
@@ -72,8 +73,7 @@ def test_a_released_store_opens_whole(old_store, version):
     with Memory(old_store, background=False) as memory:
         assert (memory.status().embedded, memory.status().usage.calls > 0) == (16, True)
         assert_whole(memory)
-    with closing(open_database(old_store)) as database, database.read() as sql:
-        assert keys.find(sql, (HERE / f"{version}/key.txt").read_text(encoding="utf-8")).user == "ana"
+        assert keys_of(memory).find((HERE / f"{version}/key.txt").read_text(encoding="utf-8")).user == "ana"
 
 
 @each_version
@@ -90,6 +90,8 @@ def test_the_fixtures_hold_every_kind_of_record(version):
     assert {"user", "message", "summary", "profile", "job", "feedback", "tombstone"} <= set(json.loads(end)["counts"])
 
 
-def test_every_migration_has_its_fixtures_and_stays_as_it_was_released():
-    digests = [hashlib.sha256(script.encode()).hexdigest()[:16] for script in migrations()]
-    assert dict(enumerate(digests, 1)) == RELEASED
+def test_every_released_migration_has_its_fixtures_and_stays_as_it_was_released():
+    files = sorted(resources.files("latewood.store.migrations").glob("[0-9]*"))
+    digests = [hashlib.sha256(file.read_text(encoding="utf-8").encode()).hexdigest()[:16] for file in files]
+    assert dict(enumerate(digests[: len(RELEASED)], 1)) == RELEASED
+    assert len(migrations()) == len(files) <= len(RELEASED) + 1  # All changes since a release go into one.

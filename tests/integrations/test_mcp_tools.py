@@ -16,7 +16,7 @@ from scripted import vector
 from latewood import Memory
 from latewood.cli import main
 from latewood.integrations.mcp import create_server
-from latewood.integrations.warming import WarmingEmbedder
+from latewood.integrations.preloading import PreloadingEmbedder
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -122,9 +122,9 @@ def test_recall_goes_by_words_while_the_model_downloads(store):
             assert arrived.wait(60)
             return np.array([vector(text) for text in texts], np.float32)
 
-    warming = WarmingEmbedder(Downloading(), patience=0)
-    with Memory(store, embedder=warming) as memory:
-        server = create_server(memory, lambda _: "ana", warming)
+    preloading = PreloadingEmbedder(Downloading(), patience=0)
+    with Memory(store, embedder=preloading) as memory:
+        server = create_server(memory, lambda _: "ana", preloading)
         call(server, "remember", text="I moved to Lisbon.")
         early = call(server, "recall", query="Where did I move?").structured_content
         arrived.set()
@@ -135,8 +135,8 @@ def test_recall_goes_by_words_while_the_model_downloads(store):
 
 
 def test_outside_the_tools_a_question_waits_for_the_model():
-    warming = WarmingEmbedder(SimpleNamespace(name="slow", embed=lambda texts, query: "vectors"))
-    assert warming.embed(["Where?"], query=True) == "vectors"
+    preloading = PreloadingEmbedder(SimpleNamespace(name="slow", embed=lambda texts, query: "vectors"))
+    assert preloading.embed(["Where?"], query=True) == "vectors"
 
 
 def test_stdio_keeps_any_text_with_no_model_and_a_legacy_encoding(no_model):

@@ -5,8 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from scenes import held, tell
 
-from latewood.knowledge.folding import Entry
-from latewood.knowledge.ledger import Ledger
+from latewood.knowledge.fact_base import FactBase
 from latewood.language.claims import SPEAKER
 from latewood.language.rules import read_claims
 from latewood.times import NEVER
@@ -16,11 +15,11 @@ PORTO, HARBIN = "We're going to Porto on April 20.", "4月20号打算和老王�
 
 def current_plans(*said):
     """Each message is said a day after the one before."""
-    ledger = Ledger(None)
+    fact_base = FactBase(None)
     for seq, text in enumerate(said):
         at = datetime(2024, 4, 1 + seq, tzinfo=UTC)
-        ledger.put(seq, [Entry(one, seq, at, (str(seq),), "rules", 0.7) for one in read_claims(text, at.date())])
-    return [fact.wording.value for fact in ledger.about(SPEAKER, NEVER, ["plan"]) if not fact.closed_by]
+        fact_base.put(seq, [one.said_in(str(seq), seq, at, None, 0.7) for one in read_claims(text, at.date())])
+    return [fact.wording.value for fact in fact_base.about(SPEAKER, NEVER, ["plan"]) if not fact.closed_by]
 
 
 @pytest.mark.parametrize("order", [1, -1], ids=["in order", "reversed"])

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from latewood.errors import InputError, ModelError
-from latewood.models.checkpoint import in_folder, on_hub, read_recipe
+from latewood.models.checkpoint import in_folder, on_hub, read_config
 from latewood.models.embedder import DEFAULT_MODEL, LocalEmbedder
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -34,7 +34,7 @@ def default():
 @pytest.fixture(scope="module")
 def published():
     checkpoint = on_hub(SMALL)
-    read_recipe(checkpoint)
+    read_config(checkpoint)
     checkpoint.path("tokenizer.json")
     return checkpoint.path("model.safetensors").parent
 
@@ -155,7 +155,7 @@ def test_an_unsupported_folder_is_refused_at_once(tmp_path, file, content, reaso
     (tmp_path / "1_Pooling").mkdir()
     for name in ("config.json", "tokenizer.json", "model.safetensors"):
         (tmp_path / name).write_text('{"model_type": "bert"}')
-    assert read_recipe(in_folder(tmp_path)).pooling == "mean"
+    assert read_config(in_folder(tmp_path)).pooling == "mean"
     (tmp_path / file).write_text(content)
     with pytest.raises(InputError, match=reason):
         LocalEmbedder(tmp_path)
@@ -196,8 +196,8 @@ def test_a_damaged_entry_is_rebuilt_offline_from_the_download(published, cache):
 
 def test_a_download_is_found_offline_in_a_hub_cache_that_nothing_else_has_used(tmp_path):
     code = (
-        "import huggingface_hub as hub; from latewood.models.checkpoint import on_hub, read_recipe;"
-        f"read_recipe(on_hub({SMALL!r})); assert hub.try_to_load_from_cache({SMALL!r}, 'modules.json')"
+        "import huggingface_hub as hub; from latewood.models.checkpoint import on_hub, read_config;"
+        f"read_config(on_hub({SMALL!r})); assert hub.try_to_load_from_cache({SMALL!r}, 'modules.json')"
     )
     assert python(code, HF_HUB_CACHE=str(tmp_path)).returncode == 0
 

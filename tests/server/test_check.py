@@ -19,7 +19,7 @@ def check(server, whose, **body):
 
 def test_a_users_key_checks_and_repairs_only_that_user(server, memory):
     with memory._engine.database.write() as sql:
-        sql.execute("DELETE FROM thoughts")
+        sql.execute("DELETE FROM extractions")
     found = check(server, "ana")
     assert (found["users"], found["messages"], len(found["faults"])) == (1, 1, 1) and "bob" not in str(found)
     assert check(server, "ana", repair=True) == found | {"faults": [], "repaired": found["faults"]}

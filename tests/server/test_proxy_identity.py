@@ -41,7 +41,7 @@ def sessions(memory):
 def wait(monkeypatch, **span):
     """Store as if that long ago."""
     then = int((datetime.now(UTC) - timedelta(**span)).timestamp() * 1e6)
-    monkeypatch.setattr("latewood.consolidation.adding.now_micros", lambda: then)
+    monkeypatch.setattr("latewood.ingest.messages.now_micros", lambda: then)
 
 
 @pytest.mark.parametrize("window", [2, 3, 4, 5, 99])

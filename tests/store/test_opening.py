@@ -9,7 +9,7 @@ from scenes import by_words, chatter, contents, python
 
 from latewood import InputError, StoreError
 from latewood.store import open_database
-from latewood.store.schema import migrate, migrations
+from latewood.store.migrations import migrate, migrations
 
 
 def assert_refused_and_unchanged(path, match):

@@ -10,9 +10,9 @@ from clusters import program
 from scenes import START, by_words, chatter, contents, held, tree
 
 from latewood import InputError, LatewoodError, StoreError
-from latewood.consolidation.worker import Worker
+from latewood.jobs.worker import Worker
 from latewood.store import jobs, open_database, users
-from latewood.store.schema import migrations
+from latewood.store.migrations import migrations
 from latewood.times import now_micros
 
 LISBON = {"id": "home", "content": "I live in Lisbon.", "at": START}

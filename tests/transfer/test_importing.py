@@ -7,7 +7,7 @@ from scenes import contents
 from thinker import tasks, thinking
 
 from latewood import InputError
-from latewood.consolidation import adding
+from latewood.ingest import messages
 
 
 def saved(path, texts):
@@ -35,14 +35,14 @@ def test_only_what_is_new_is_added(memory, tmp_path):
 
 
 def test_a_conversation_that_cannot_be_stored_does_not_sink_its_batch(memory, tmp_path, monkeypatch):
-    pack = adding.pack_passages
+    pack = messages.pack_passages
 
     def failing(content, today):
         if content == "Two.":
             raise OverflowError("date value out of range")
         return pack(content, today)
 
-    monkeypatch.setattr(adding, "pack_passages", failing)
+    monkeypatch.setattr(messages, "pack_passages", failing)
     report = memory.import_file(saved(tmp_path / "a.json", ["One.", "Two.", "Three."]), user="ana")
     assert (report.added, len(report.skipped)) == (4, 1)
 

@@ -77,7 +77,7 @@ def test_an_interrupted_restore_goes_on(exported, memory, monkeypatch):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(restoring, "graft", interrupt)
+        patch.setattr(restoring, "finish_merge", interrupt)
         with pytest.raises(KeyboardInterrupt):
             memory.import_file(exported[0])
     memory.consolidate()
@@ -133,7 +133,7 @@ def test_users_come_back_as_themselves_or_under_a_given_name(memory, tmp_path):
 @pytest.mark.parametrize(
     ("damage", "said"),
     [
-        (lambda text: text.replace('"latewood": 1', '"latewood": 2'), "Upgrade"),
+        (lambda text: text.replace('"latewood": 2', '"latewood": 3'), "Upgrade"),
         (lambda text: text[: text.rindex('{"type"')], "cut off"),
         (lambda text: text[:-30], "cut off"),
         (lambda text: "\n".join(x for x in text.split("\n") if '"id": "h1"' not in x), "counts 13"),

@@ -9,7 +9,7 @@ from thinker import STAMPS, add_history, task, think, thinking
 
 from latewood import LLM, Companion, InputError, Memory, StoreError
 from latewood.cli import main
-from latewood.consolidation.written.shapes import Extraction
+from latewood.models.schemas import ExtractionReply
 from latewood.tuning.data import write_data
 
 CHAT = [
@@ -97,7 +97,7 @@ def test_a_think_line_is_what_post_thinking_sent(store, lines):
     sent = [request.body["messages"] for request in server.requests if task(request.body) == "extract"]
     assert [prompt(turns) for turns in written] == sent
     assert [turn.get("weight") for turn in written[0] if turn["role"] == "assistant"] == [0, 0, None]
-    assert Extraction.model_validate_json(written[2][-1]["content"]).facts[0].text == "Ana is collecting stamps."
+    assert ExtractionReply.model_validate_json(written[2][-1]["content"]).facts[0].text == "Ana is collecting stamps."
 
 
 def test_think_replies_fed_back_to_post_thinking_give_the_same_facts(memory, lines, tmp_path):

@@ -15,7 +15,7 @@ torch = pytest.importorskip("torch", reason=_SKIP)
 transformers = pytest.importorskip("transformers", reason=_SKIP)
 
 from latewood.tuning.lora.examples import Encoder  # noqa: E402
-from latewood.tuning.lora.model import Learner, load_tokenizer  # noqa: E402
+from latewood.tuning.lora.model import Trainer, load_tokenizer  # noqa: E402
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 END = "<|im_end|>"
@@ -56,14 +56,14 @@ def tune(tmp_path, capsys):
 
 def interrupted(tune, monkeypatch, *arguments):
     """Ctrl-C just after the first checkpoint."""
-    save = Learner.save_checkpoint
+    save = Trainer.save_checkpoint
 
     def save_and_stop(*given):
         save(*given)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(Learner, "save_checkpoint", save_and_stop)
+        patch.setattr(Trainer, "save_checkpoint", save_and_stop)
         return tune(*arguments)
 
 
@@ -89,7 +89,7 @@ def test_the_loss_is_the_librarys_own_with_the_prompt_masked(tokenizer, tiny):
     labels = [token if place in example.targets else -100 for place, token in enumerate(example.tokens)]
     model = transformers.AutoModelForCausalLM.from_pretrained(tiny)
     expected = model(torch.tensor([list(example.tokens)]), labels=torch.tensor([labels])).loss.item()
-    loss = Learner(tiny, "cpu", 4, 0, low_memory=False).loss(example)
+    loss = Trainer(tiny, "cpu", 4, 0, low_memory=False).loss(example)
     assert loss / len(example.targets) == pytest.approx(expected, rel=1e-5)
 
 

@@ -18,9 +18,9 @@ from latewood import LLM, Settings
 from latewood.cli import main
 from latewood.evaluation.histories import Question
 from latewood.models.prompting import packaged
+from latewood.tuning.prompts.checks import flaw, leak
 from latewood.tuning.prompts.material import Case, Conversation
-from latewood.tuning.prompts.versions import Shelf
-from latewood.tuning.prompts.vetting import flaw, leak
+from latewood.tuning.prompts.versions import PromptFolder
 
 Result = namedtuple("Result", "status out err")
 
@@ -258,20 +258,20 @@ def test_too_little_data_is_an_error_before_any_call(tune, suite, memory, store,
 
 def test_a_second_run_keeps_out_and_the_next_clears_what_a_killed_one_left(tune, run, suite, folder):
     folder.mkdir()
-    with (shelf := Shelf(folder)).locked(), Server([]) as server:
-        (left := shelf.scratch / "memory.db").touch()
+    with (prompt_folder := PromptFolder(folder)).locked(), Server([]) as server:
+        (left := prompt_folder.scratch / "memory.db").touch()
         assert tune(server, *suite).status == run("rollback").status == 4 and left.exists()
     assert "no earlier version" in run("rollback").err and not left.exists()
 
 
 def test_prompts_written_by_hand_are_kept_as_a_version(run, folder):
     folder.mkdir()
-    with (shelf := Shelf(folder)).locked():
-        shelf.add({"extract": "Tuned."}, "Tuned.")
+    with (prompt_folder := PromptFolder(folder)).locked():
+        prompt_folder.add({"extract": "Tuned."}, "Tuned.")
     (folder / "extract.txt").write_text("Mine.")
     assert "edited" in run("list").out
-    assert run("rollback").status == 0 and shelf.current() == {"extract": "Tuned."}
-    assert run("use", "3").status == 0 and shelf.current() == {"extract": "Mine."}
+    assert run("rollback").status == 0 and prompt_folder.current() == {"extract": "Tuned."}
+    assert run("use", "3").status == 0 and prompt_folder.current() == {"extract": "Mine."}
     assert "no version 9" in run("use", "9").err and run("--rounds", "2", "list").status == 2
     (folder / "versions/2.json").write_text("[]")
     assert "2.json is damaged" in run("list").err

@@ -107,15 +107,15 @@ def _survey(options: Options, histories: Iterable["History"], presets: int) -> i
 def _start(
     options: Options, presets: Sequence[str], without: Sequence[str], budget: int, judge: str | None, keep: Path | None
 ) -> Iterator["Run"]:
-    from latewood.evaluation.answering import PROMPTS, Examiner
+    from latewood.evaluation.answering import PROMPTS, Grader
     from latewood.evaluation.rows import KeptRows, code_digest, digest
     from latewood.evaluation.running import Run
     from latewood.models.prompting import Prompts, read_folder
 
-    examiner, writer = None, None
+    grader, writer = None, None
     if options.has_llm:
         prompts = Prompts(read_folder(Path(options.prompts).expanduser()) if options.prompts else {})
-        examiner = Examiner(options.model(), options.model(judge), prompts)
+        grader = Grader(options.model(), options.model(judge), prompts)
         building = {name: text for name, text in prompts.texts.items() if name not in PROMPTS}
         writer = (options.llm, options.llm_url, options.instructions, building)
     built_by = digest(code_digest(), options.embedder, options.embedder_url, writer)
@@ -124,7 +124,7 @@ def _start(
         store = (keep or Path(scratch)).resolve() / f"{built_by}.db"
         with replace(options, store=str(store)).open(create=True, llm=True, without=without) as memory:
             identity = digest(built_by, without, options.llm_planner, options.llm_gate)
-            yield Run(memory, presets, budget, examiner, kept, identity, warm_up=not options.llm_judges)
+            yield Run(memory, presets, budget, grader, kept, identity, warm_up=not options.llm_judges)
 
 
 def _show(results: Sequence["Result"], *, answered: bool) -> None:

@@ -33,13 +33,13 @@ def create(options: Options, everyone: bool, label: str | None) -> None:
       latewood keys create --user ana --label phone
       latewood keys create --all
     """
-    from latewood.store import keys
+    from latewood.services import keys_of
 
     if everyone == (options.named_user is not None):
         raise click.UsageError("Give either --user ID (or LATEWOOD_USER) or --all.")
     user, label = read_optional_id(options.named_user, "--user"), read_optional_id(label, "--label")
-    with options.open(create=True) as memory, memory._engine.database.write() as sql:
-        key, secret = keys.create(sql, user, label)
+    with options.open(create=True) as memory:
+        key, secret = keys_of(memory).create(user, label)
     if options.json:
         show_json(asdict(key) | {"key": secret})
         return
@@ -56,10 +56,10 @@ def list_keys(options: Options) -> None:
     Example:
       latewood keys list --user ana
     """
-    from latewood.store import keys
+    from latewood.services import keys_of
 
-    with options.open() as memory, memory._engine.database.read() as sql:
-        found = [key for key in keys.every(sql) if options.named_user in (None, key.user)]
+    with options.open() as memory:
+        found = [key for key in keys_of(memory).every() if options.named_user in (None, key.user)]
     if options.json:
         show_json(found)
     elif not found:
@@ -88,12 +88,12 @@ def revoke(options: Options, id_: str) -> None:
     Example:
       latewood keys revoke 3f9a1c0b77de
     """
-    from latewood.store import keys
+    from latewood.services import keys_of
 
-    with options.open() as memory, memory._engine.database.write() as sql:
+    with options.open() as memory:
         # The key itself will do too, as whoever found it leaked has that at hand.
-        key = keys.revoke(sql, read_id(id_, "ID").removeprefix("lw_").partition("_")[0])
-        any_left = keys.any_active(sql)
+        key = keys_of(memory).revoke(read_id(id_, "ID").removeprefix("lw_").partition("_")[0])
+        any_left = keys_of(memory).any_active()
     if not key:
         raise InputError("There is no key with that id. `latewood keys list` shows them.")
     if options.json:

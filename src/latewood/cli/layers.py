@@ -12,9 +12,9 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
 
+from latewood.cli.maintenance import caught_up
 from latewood.cli.options import Options, with_options
 from latewood.cli.terminal import counted, plain, show_json, show_json_array
-from latewood.cli.upkeep import caught_up
 from latewood.records import Fact, Level, Profile, Summary
 
 _LEVELS: tuple[Level, ...] = ("month", "week", "day", "session")

@@ -30,10 +30,10 @@ def mcp(options: Options) -> None:
 
     user = read_id(options.user, "--user")
     with redirect_stdout(_GuardedStdout()):
-        if warming := options.warming():
-            warming.start()
-        with options.open(create=True, llm=True, background=True, embedder=warming) as memory:
-            create_server(memory, lambda _: user, warming).run("stdio")
+        if preloading := options.preloading():
+            preloading.start()
+        with options.open(create=True, llm=True, background=True, embedder=preloading) as memory:
+            create_server(memory, lambda _: user, preloading).run("stdio")
 
 
 class _GuardedStdout(io.StringIO):

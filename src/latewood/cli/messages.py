@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
+from latewood.cli.maintenance import caught_up
 from latewood.cli.options import Options, pairs_option, with_options
 from latewood.cli.terminal import complain, counted, interactive, read_stdin, say, show_json, show_json_array
-from latewood.cli.upkeep import caught_up
 from latewood.errors import InputError
 from latewood.language.block import one_line
 from latewood.records import Erasure, Fact, Message

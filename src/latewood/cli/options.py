@@ -12,7 +12,7 @@ from latewood.errors import InputError, StoreError
 from latewood.settings import Settings
 
 if TYPE_CHECKING:
-    from latewood.integrations.warming import WarmingEmbedder
+    from latewood.integrations.preloading import PreloadingEmbedder
     from latewood.memory import Memory
     from latewood.models.embedder import Embedder
     from latewood.models.llm import LLM
@@ -105,7 +105,7 @@ class Options:
 
         from latewood.memory import Memory
 
-        chosen: dict[str, Any] = {"embedder": embedder} if embedder else self._embedder()
+        chosen: dict[str, Any] = {"embedder": embedder} if embedder else self.embedder_argument()
         chosen["settings"] = Settings(timezone=self.timezone, without=without)
         if llm and self.has_llm:
             chosen["llm"] = self.model()
@@ -118,7 +118,7 @@ class Options:
             )
         return Memory(self.store, background=background, **chosen)
 
-    def _embedder(self) -> dict[str, Any]:
+    def embedder_argument(self) -> dict[str, Any]:
         if self.embedder and self.embedder.lower() == "none":
             return {"embedder": False}
         if self.embedder_url is None:
@@ -130,13 +130,15 @@ class Options:
 
         return {"embedder": RemoteEmbedder(self.embedder, self.embedder_url, self.embedder_key)}
 
-    def warming(self) -> "WarmingEmbedder | None":
+    def preloading(self) -> "PreloadingEmbedder | None":
         """The embedder to `open` with for the MCP tools, if it is one that runs in this process."""
-        from latewood.integrations.warming import WarmingEmbedder
+        from latewood.integrations.preloading import PreloadingEmbedder
         from latewood.models.embedder import DEFAULT_MODEL, LocalEmbedder
 
         model = self.embedder or DEFAULT_MODEL
-        return WarmingEmbedder(LocalEmbedder(model)) if self.embedder_url is None and model.lower() != "none" else None
+        return (
+            PreloadingEmbedder(LocalEmbedder(model)) if self.embedder_url is None and model.lower() != "none" else None
+        )
 
     def model(self, name: str | None = None) -> "LLM":
         """The LLM, or another model of its server."""

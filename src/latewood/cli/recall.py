@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
+from latewood.cli.maintenance import caught_up
 from latewood.cli.options import Options, pairs_option, with_options
 from latewood.cli.terminal import counted, read_stdin, say, show_json, show_table
-from latewood.cli.upkeep import caught_up
 from latewood.records import Item, Recollection
 from latewood.settings import PRESETS
 

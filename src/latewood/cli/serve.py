@@ -121,14 +121,14 @@ def serve(
     from latewood.server.running import create_server, listen, supervise, url_of
 
     log_to_stderr(access_log=access_log)
-    alone, warming = workers == 1, options.warming()
+    alone, preloading = workers == 1, options.preloading()
     with (
-        options.open(create=True, llm=True, background=alone and not no_jobs, embedder=warming) as memory,
+        options.open(create=True, llm=True, background=alone and not no_jobs, embedder=preloading) as memory,
         listen(memory, config) as listener,
         suppress(KeyboardInterrupt),
     ):
         # With several processes too, so that a mistake is reported once.
-        server = create_server(memory, config, warming)
+        server = create_server(memory, config, preloading)
         # uvicorn raises the signal again once it has stopped, and SIGTERM would then skip closing the store.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         click.echo(f"Serving at {url_of(listener)}, with a page there and routes at /docs. Ctrl-C stops it.", err=True)
@@ -153,9 +153,9 @@ def _serve_in_child(
 
     log_to_stderr(access_log=access_log)
     try:
-        warming = options.warming()
-        with options.open(llm=True, background=jobs, embedder=warming) as memory:
-            run_supervised(create_server(memory, config, warming), listener)
+        preloading = options.preloading()
+        with options.open(llm=True, background=jobs, embedder=preloading) as memory:
+            run_supervised(create_server(memory, config, preloading), listener)
     except LatewoodError as error:
         complain(str(error))
         raise SystemExit(1) from None

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from latewood.tuning.prompts.caches import Cache
     from latewood.tuning.prompts.loop import Report, Round, Tuner
     from latewood.tuning.prompts.material import Split
-    from latewood.tuning.prompts.versions import Shelf, Version
+    from latewood.tuning.prompts.versions import PromptFolder, Version
 
 _COUNT = click.IntRange(min=1)
 _STATUS = {"finished": 0, "failed": 1, "cap": 3}
@@ -80,19 +80,19 @@ def prompts(options: Options, **given: Any) -> None:
         raise click.UsageError("--limit needs --suite.")
     if choices.critic_url and not choices.critic:
         raise click.UsageError("--critic-url needs --critic, the model's name on that server.")
-    shelf = _shelf(options, must_exist=False)
+    prompt_folder = _prompt_folder(options, must_exist=False)
     options.need_llm("Tuning")
     with ExitStack() as stack:
-        split, cache = _material(options, choices, shelf, stack)
-        shelf.folder.mkdir(parents=True, exist_ok=True)
-        stack.enter_context(_locked(shelf))
-        tuner = _tuner(options, choices, split, cache, shelf)
+        split, cache = _material(options, choices, prompt_folder, stack)
+        prompt_folder.folder.mkdir(parents=True, exist_ok=True)
+        stack.enter_context(_locked(prompt_folder))
+        tuner = _tuner(options, choices, split, cache, prompt_folder)
         _announce(split, choices.max_calls)
         if choices.fresh:
             cache.clear()
         numbers = count(1)
         report = tuner.run(choices.rounds, lambda done: None if options.json else _show_round(next(numbers), done))
-        in_use = shelf.find(shelf.current())
+        in_use = prompt_folder.find(prompt_folder.current())
     if options.json:
         show_json(asdict(report) | {"version": in_use and in_use.number})
     else:
@@ -102,52 +102,56 @@ def prompts(options: Options, **given: Any) -> None:
     context.exit(_STATUS[report.ended])
 
 
-def _shelf(options: Options, *, must_exist: bool = True) -> "Shelf":
-    from latewood.tuning.prompts.versions import Shelf
+def _prompt_folder(options: Options, *, must_exist: bool = True) -> "PromptFolder":
+    from latewood.tuning.prompts.versions import PromptFolder
 
     if not options.prompts:
         raise click.UsageError("Name the folder of the prompts with --prompts, or set LATEWOOD_PROMPTS.")
     folder = Path(options.prompts).expanduser()
     if not folder.is_dir() and (must_exist or folder.exists()):
         raise InputError(f"There is no folder at {folder}. Check --prompts.")
-    return Shelf(folder)
+    return PromptFolder(folder)
 
 
 @contextmanager
-def _locked(shelf: "Shelf") -> Iterator[None]:
+def _locked(prompt_folder: "PromptFolder") -> Iterator[None]:
     from latewood.tuning.prompts.versions import Locked
 
     try:
-        with shelf.locked():
-            shelf.versions()  # A damaged one must not wait to be found until there is a winner to keep.
+        with prompt_folder.locked():
+            prompt_folder.versions()  # A damaged one must not wait to be found until there is a winner to keep.
             yield
     except Locked as error:
         complain(str(error))
         raise click.exceptions.Exit(_LOCKED) from None
 
 
-def _material(options: Options, choices: _Choices, shelf: "Shelf", stack: ExitStack) -> tuple["Split", "Cache"]:
+def _material(
+    options: Options, choices: _Choices, prompt_folder: "PromptFolder", stack: ExitStack
+) -> tuple["Split", "Cache"]:
     from latewood.tuning.prompts.caches import FolderCache, StoreCache
     from latewood.tuning.prompts.material import from_feedback, from_suite
 
     if choices.suite:
-        return from_suite(choices.suite, choices.limit), FolderCache(shelf.replies)
+        return from_suite(choices.suite, choices.limit), FolderCache(prompt_folder.replies)
     memory = stack.enter_context(options.open())
     users = [user for user in memory.users(user=options.named_user) if memory.feedback(user=user.id)]
-    cache = StoreCache(memory._engine.database, [user.id for user in users])
+    cache = StoreCache(memory, [user.id for user in users])
     return from_feedback(memory, users), cache
 
 
-def _tuner(options: Options, choices: _Choices, split: "Split", cache: "Cache", shelf: "Shelf") -> "Tuner":
-    from latewood.evaluation.answering import Examiner
+def _tuner(
+    options: Options, choices: _Choices, split: "Split", cache: "Cache", prompt_folder: "PromptFolder"
+) -> "Tuner":
+    from latewood.evaluation.answering import Grader
     from latewood.models.embedder import DEFAULT_MODEL
     from latewood.models.prompting import Prompts, read_folder
     from latewood.tuning.prompts.critic import Critic
     from latewood.tuning.prompts.loop import Tuner
     from latewood.tuning.prompts.metering import Meter, Metered
-    from latewood.tuning.prompts.trials import Bench
+    from latewood.tuning.prompts.trials import TrialRunner
 
-    meter, texts = Meter(cache, choices.max_calls), Prompts(read_folder(shelf.folder))
+    meter, texts = Meter(cache, choices.max_calls), Prompts(read_folder(prompt_folder.folder))
     llm, critic = Metered(options.model(), meter), Metered(_critic(options, choices), meter)
     settings = Settings(
         preset=choices.preset,
@@ -156,9 +160,9 @@ def _tuner(options: Options, choices: _Choices, split: "Split", cache: "Cache", 
         llm_planner=options.llm_planner,
         llm_gate=options.llm_gate,
     )
-    embedder = options._embedder().get("embedder", DEFAULT_MODEL)
-    bench = Bench(llm, Examiner(llm, critic, texts), embedder, settings, choices.budget, shelf.scratch)
-    return Tuner(split, bench, Critic(critic, texts), shelf, choices.min_gain)
+    embedder = options.embedder_argument().get("embedder", DEFAULT_MODEL)
+    runner = TrialRunner(llm, Grader(llm, critic, texts), embedder, settings, choices.budget, prompt_folder.scratch)
+    return Tuner(split, runner, Critic(critic, texts), prompt_folder, choices.min_gain)
 
 
 def _critic(options: Options, choices: _Choices) -> "LLM":
@@ -209,12 +213,12 @@ def list_versions(options: Options) -> None:
     Example:
       latewood tune prompts list --prompts my-prompts
     """
-    shelf = _shelf(options)
-    versions, in_use = shelf.versions(), shelf.find(shelf.current())
+    prompt_folder = _prompt_folder(options)
+    versions, in_use = prompt_folder.versions(), prompt_folder.find(prompt_folder.current())
     if options.json:
         show_json([asdict(version) | {"in_use": version == in_use} for version in versions])
     elif not versions:
-        click.echo(f"{shelf.folder} has no versions yet.", err=True)
+        click.echo(f"{prompt_folder.folder} has no versions yet.", err=True)
     else:
         rows = (("*" * (v == in_use), v.number, v.parent or "", str(v.made_at)[:10], v.note) for v in versions)
         show_table(("", "Version", "From", "Made", "Note"), rows)
@@ -232,7 +236,7 @@ def use(options: Options, version: int) -> None:
     Example:
       latewood tune prompts use 2 --prompts my-prompts
     """
-    _switch(options, lambda shelf: shelf.use(version))
+    _switch(options, lambda prompt_folder: prompt_folder.use(version))
 
 
 @prompts.command()
@@ -244,13 +248,13 @@ def rollback(options: Options) -> None:
     Example:
       latewood tune prompts rollback --prompts my-prompts
     """
-    _switch(options, lambda shelf: shelf.rollback())
+    _switch(options, lambda prompt_folder: prompt_folder.rollback())
 
 
-def _switch(options: Options, change: Callable[["Shelf"], "Version"]) -> None:
-    shelf = _shelf(options)
-    with _locked(shelf):
-        version = change(shelf)
+def _switch(options: Options, change: Callable[["PromptFolder"], "Version"]) -> None:
+    prompt_folder = _prompt_folder(options)
+    with _locked(prompt_folder):
+        version = change(prompt_folder)
     if options.json:
         show_json(version)
     else:

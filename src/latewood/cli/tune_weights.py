@@ -97,7 +97,7 @@ def lora(
     save_every: int,
     device: str,
     low_memory: bool,
-    **recipe: Any,
+    **hyper: Any,
 ) -> None:
     """Train a LoRA adapter on the chats in FILE, and save it in FOLDER.
 
@@ -111,10 +111,10 @@ def lora(
     if not file.is_file():
         raise click.UsageError("FILE is read twice, so it cannot be a pipe.")
 
-    from latewood.tuning.lora import Recipe, Run
+    from latewood.tuning.lora import Hyperparameters, Run
 
     with progress_bar("Tokenising") as progress:
-        run = Run(file, folder.expanduser(), Recipe(**recipe), device=device, progress=progress)
+        run = Run(file, folder.expanduser(), Hyperparameters(**hyper), device=device, progress=progress)
     _announce(run.plan)
 
     def saved(step: int, loss: float) -> None:

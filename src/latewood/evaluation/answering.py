@@ -11,7 +11,7 @@ from pydantic import BaseModel, field_validator
 from latewood.errors import ModelError
 from latewood.evaluation.histories import Question
 from latewood.language.block import wrap
-from latewood.models.asking import Asker
+from latewood.models.client import LlmClient
 from latewood.models.llm import Chat, Completion, LanguageModel, ModelUnusableError
 from latewood.models.prompting import Prompts, as_turns
 
@@ -36,7 +36,7 @@ class OutOfOrder(ModelError):
 
 
 class _Unpaused:
-    """An Asker would answer an unusable model with a pause and advice to consolidate, which is beside the point."""
+    """An LlmClient would answer an unusable model with a pause and advice to consolidate, which is beside the point."""
 
     def __init__(self, llm: LanguageModel) -> None:
         self.name, self._llm = llm.name, llm
@@ -50,13 +50,14 @@ class _Unpaused:
             raise OutOfOrder(str(error)) from error
 
 
-class Examiner:
+class Grader:
     """Each step makes one call, and raises ModelError if that fails."""
 
     def __init__(self, llm: LanguageModel, judge: LanguageModel, prompts: Prompts) -> None:
         self._prompts = prompts
         self._reader, self._judge = (
-            Asker(_Unpaused(model), prompts, 1, lambda _user, _reply: None, threading.Event()) for model in (llm, judge)
+            LlmClient(_Unpaused(model), prompts, 1, lambda _user, _reply: None, threading.Event())
+            for model in (llm, judge)
         )
         self.identity = (llm.name, judge.name, *map(prompts.system, PROMPTS))
 

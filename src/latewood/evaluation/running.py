@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from latewood.errors import ModelError
-from latewood.evaluation.answering import Examiner, OutOfOrder
+from latewood.evaluation.answering import Grader, OutOfOrder
 from latewood.evaluation.histories import History, Question
 from latewood.evaluation.rows import KeptRows, Row, digest
 from latewood.evaluation.scoring import answer_coverage, evidence_recall, token_f1
@@ -22,7 +22,7 @@ class Run:
     memory: Memory
     presets: Sequence[str] = ("latewood",)
     budget: int = 512
-    examiner: Examiner | None = None
+    grader: Grader | None = None
     kept: KeptRows | None = None
     identity: str = ""
     warm_up: bool = True
@@ -37,7 +37,7 @@ class Run:
             if problem not in self.problems:
                 self.problems.append(problem)
                 log.warning(problem)
-        examined_by = self.examiner and self.examiner.identity
+        examined_by = self.grader and self.grader.identity
         shared = digest(self.identity, self.budget, examined_by, user, built.failed, built.problems)
         texts = {message.id: message.content for message in self.memory.messages(user=user)}
         for preset in self.presets:
@@ -50,8 +50,8 @@ class Run:
                         self.memory.recall("Where did we go?", user=user, at=history.asked_at, preset=preset)
                         cold = False
                     row = self._recall(history, user, preset, question, texts)
-                if self.examiner:
-                    row = examine(self.examiner, history, question, row)
+                if self.grader:
+                    row = examine(self.grader, history, question, row)
                 if self.kept:
                     self.kept.put(key, row)
                 yield row
@@ -81,15 +81,15 @@ def can_be_judged(question: Question) -> bool:
     return question.abstain or question.answer is not None
 
 
-def examine(examiner: Examiner, history: History, question: Question, row: Row) -> Row:
+def examine(grader: Grader, history: History, question: Question, row: Row) -> Row:
     """The row with whichever of its reply and marks it lacks. Only a model that cannot be used at all raises."""
     if row.correctness is not None or not can_be_judged(question):
         return row
     try:
         if (reply := row.reply) is None:
-            reply = examiner.answer(question, row.context, history.asked_at)
+            reply = grader.answer(question, row.context, history.asked_at)
             row = replace(row, reply=reply, f1=token_f1(question.answer, reply) if question.answer else None)
-        verdict = examiner.judge(question, reply)
+        verdict = grader.judge(question, reply)
     except OutOfOrder:
         raise
     except ModelError as error:

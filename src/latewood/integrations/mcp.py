@@ -12,7 +12,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from latewood.errors import InputError, LatewoodError, StoreError
-from latewood.integrations.warming import WarmingEmbedder
+from latewood.integrations.preloading import PreloadingEmbedder
 from latewood.language.block import one_line, wrap
 from latewood.memory import Memory
 from latewood.records import Level, Message
@@ -69,8 +69,8 @@ class Forgotten:
 class _Tools:
     """Each docstring is what the model reads about that tool."""
 
-    def __init__(self, memory: Memory, user_of: Callable[[Any], str], warming: WarmingEmbedder | None) -> None:
-        self._memory, self._user_of, self._warming = memory, user_of, warming
+    def __init__(self, memory: Memory, user_of: Callable[[Any], str], preloading: PreloadingEmbedder | None) -> None:
+        self._memory, self._user_of, self._preloading = memory, user_of, preloading
 
     def remember(
         self,
@@ -103,7 +103,7 @@ class _Tools:
         with self._as_user(context) as user:
             if not query.strip():
                 raise InputError("The query is empty. Ask a question, or call `profile` for an overview.")
-            with self._warming.hurried() if self._warming else nullcontext(True) as is_ready:
+            with self._preloading.hurried() if self._preloading else nullcontext(True) as is_ready:
                 found = self._memory.recall(query, user=user, budget=budget, since=since, until=until, reinforce=True)
         notes = [] if is_ready else ["The embedding model has not loaded, so only words were matched."]
         if not found.items:
@@ -191,16 +191,18 @@ class _StrictServer(MCPServer):
         return await super().call_tool(name, arguments, *rest, **more)
 
 
-def create_server(memory: Memory, user_of: Callable[[Any], str], warming: WarmingEmbedder | None = None) -> MCPServer:
+def create_server(
+    memory: Memory, user_of: Callable[[Any], str], preloading: PreloadingEmbedder | None = None
+) -> MCPServer:
     """`user_of` names the user, given the HTTP request or on stdio None. A `LatewoodError` from it refuses the call.
 
-    `warming` is the memory's embedder, if that may need a download.
+    `preloading` is the memory's embedder, if that may need a download.
     """
     # The tools never change. A subscription would be an idle stream that outlives its key and holds up a shutdown.
     server = _StrictServer(
         "latewood", instructions=_INSTRUCTIONS, version=version("latewood"), log_level=None, subscriptions=False
     )
-    tools = _Tools(memory, user_of, warming)
+    tools = _Tools(memory, user_of, preloading)
     # Recall counts as reading: it slows the fading of what it finds, and changes no content.
     functions: list[Callable[..., object]] = [tools.remember, tools.recall, tools.profile, tools.timeline, tools.forget]
     for function in functions:

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from latewood.language.claims import Statement
+from latewood.language.claims import Claim
 from latewood.language.packs import language_of
 
 
-def merged(statements: Sequence[Statement]) -> str:
+def merged(claims: Sequence[Claim]) -> str:
     """Sentences that differ only in their value become one: "Ana likes olives, jazz and chess." """
     frames: dict[tuple[str, str], list[str]] = {}
-    for statement in statements:
-        before, value, after = statement.text.rpartition(statement.value or statement.text)
+    for claim in claims:
+        before, value, after = claim.text.rpartition(claim.value or claim.text)
         frames.setdefault((before, after), []).append(value)
     sentences = []
     for (before, after), (*others, last) in frames.items():

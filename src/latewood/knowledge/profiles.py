@@ -5,10 +5,9 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from statistics import median
-from typing import Protocol
 
-from latewood.knowledge.folding import Held
-from latewood.knowledge.ledger import Ledger
+from latewood.knowledge.fact_base import FactBase
+from latewood.knowledge.facts import FoldedFact
 from latewood.knowledge.merging import merged
 from latewood.knowledge.retention import ARCHIVED
 from latewood.language.block import one_line
@@ -29,34 +28,32 @@ _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
 
 
 @dataclass(frozen=True, slots=True)
-class Sitter:
+class ProfileRequest:
     """Whose profile is wanted, and as of when."""
 
-    ledger: Ledger
-    subject: str  # a key of the ledger
+    fact_base: FactBase
+    subject: str  # a key of the fact base
     until: int
     now: datetime
     shows: Callable[[Sequence[str]], bool] = bool  # whether what rests on these sources may be shown
 
 
-class Profiler(Protocol):
-    def __call__(self, sitter: Sitter) -> list[ProfileLine]: ...
-
-
-def lines_from_facts(sitter: Sitter, skip: Container[str] = ()) -> list[ProfileLine]:
-    ledger, now = sitter.ledger, to_micros(sitter.now)
-    facts = ledger.about(sitter.subject, sitter.until)
-    if sitter.subject != SPEAKER:
-        known = ledger.about(SPEAKER, sitter.until, [n for n, r in RELATIONS.items() if r.section == "relationships"])
-        facts = [fact for fact in known if fact.wording.value.casefold() == sitter.subject] + facts
-    facts = [fact for fact in facts if sitter.shows(fact.sources) and fact.id not in skip]
-    groups: dict[str, list[Held]] = defaultdict(list)
+def lines_from_facts(request: ProfileRequest, skip: Container[str] = ()) -> list[ProfileLine]:
+    fact_base, now = request.fact_base, to_micros(request.now)
+    facts = fact_base.about(request.subject, request.until)
+    if request.subject != SPEAKER:
+        known = fact_base.about(
+            SPEAKER, request.until, [n for n, r in RELATIONS.items() if r.section == "relationships"]
+        )
+        facts = [fact for fact in known if fact.wording.value.casefold() == request.subject] + facts
+    facts = [fact for fact in facts if request.shows(fact.sources) and fact.id not in skip]
+    groups: dict[str, list[FoldedFact]] = defaultdict(list)
     for fact in facts:
-        if not fact.closed_by and not is_past_plan(fact, sitter.now):
+        if not fact.closed_by and not is_past_plan(fact, request.now):
             groups[fact.wording.relation].append(fact)
     lines = []
     for name, group in sorted(groups.items(), key=lambda item: (-relation(item[0]).importance, item[0])):
-        held = {fact: ledger.trace(fact, now).retention(now) for fact in group}
+        held = {fact: fact_base.retention(fact, now).at(now) for fact in group}
         # Who someone is does not fade. What they once planned or did stops coming up.
         fades = relation(name).section in ("goals", "life events", "other")
         kept = [fact for fact in group if not fades or held[fact] >= ARCHIVED]
@@ -66,10 +63,10 @@ def lines_from_facts(sitter: Sitter, skip: Container[str] = ()) -> list[ProfileL
             text = merged([fact.wording for fact in group if fact in kept])
             # An age goes stale without being contradicted.
             note = f"({kept[0].said_at:%Y-%m}) " if name == "age" else ""
-            lines.append(_line(relation(name).section, note + ledger.spell(text), kept, ledger))
+            lines.append(_line(relation(name).section, note + fact_base.spell(text), kept, fact_base))
     for fact in [f for f in facts if f.valid_until and relation(f.wording.relation).single][-_MOST_VALUES:]:
         note = language_of(fact.wording.text).phrase("until", f"{fact.valid_until:%Y-%m-%d}")
-        lines.append(_line("life events", note + ledger.spell(fact.wording.text), [fact], ledger))
+        lines.append(_line("life events", note + fact_base.spell(fact.wording.text), [fact], fact_base))
     return lines
 
 
@@ -78,7 +75,7 @@ def pattern_line(pattern: Pattern, at: datetime, language: Language) -> ProfileL
     return ProfileLine("mood", text, at, pattern.sources)
 
 
-def is_past_plan(fact: Held, now: datetime) -> bool:
+def is_past_plan(fact: FoldedFact, now: datetime) -> bool:
     days = fact.wording.days
     return fact.wording.relation == "plan" and days is not None and days[1] <= now.date()
 
@@ -95,8 +92,8 @@ def profile_text(lines: Sequence[ProfileLine]) -> str:
     return "\n".join(heading + " ".join(texts) for heading, texts in sections.items())
 
 
-def _line(section: str, text: str, facts: Sequence[Held], ledger: Ledger) -> ProfileLine:
-    sentences = one_line(ledger.spell(text)).replace(". the user", ". The user")
+def _line(section: str, text: str, facts: Sequence[FoldedFact], fact_base: FactBase) -> ProfileLine:
+    sentences = one_line(fact_base.spell(text)).replace(". the user", ". The user")
     sources = tuple(dict.fromkeys(source for fact in facts for source in fact.sources))
     return ProfileLine(section, sentences, max(fact.said_at for fact in facts), sources)
 

@@ -14,21 +14,21 @@ class Recalls(NamedTuple):
     last_at: int
 
 
-class Trace(NamedTuple):
+class Retention(NamedTuple):
     """How firmly something is held, and since when it has been fading."""
 
     strength: float  # S, in days
     refreshed: int
 
-    def retention(self, now: int) -> float:
+    def at(self, now: int) -> float:
         """Time counts in whole hours, so that the same read gives the same result a moment later."""
         hours = max(0, now - self.refreshed) * 24 // DAY
         return math.exp(-hours / 24 / self.strength)
 
 
-def trace(importance: float, said_at: int, recalls: Recalls | None, now: int) -> Trace:
+def retention(importance: float, said_at: int, recalls: Recalls | None, now: int) -> Retention:
     """Importance 1 pins. Only the last recall's time is kept, so before that moment no recall counts."""
     strength = math.inf if importance >= 1 else math.exp(_GROWTH * importance)
     if recalls and recalls.last_at <= now:
-        return Trace(strength + recalls.times, max(said_at, recalls.last_at))
-    return Trace(strength, said_at)
+        return Retention(strength + recalls.times, max(said_at, recalls.last_at))
+    return Retention(strength, said_at)

@@ -4,15 +4,16 @@ Sessions are cut at local midnight and weeks at a month's end, so that a child's
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 
 from latewood.language.labels import speaker
 from latewood.records import Level, Message, Summary
-from latewood.times import from_micros, offset_seconds, to_micros
+from latewood.times import SECOND, from_micros, offset_seconds, to_micros
 
 LEVELS: tuple[Level, ...] = ("session", "day", "week", "month")
+IDLE = 30 * 60 * SECOND  # ends a session
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +67,10 @@ class Place:
         return midnight(self.first, zone), midnight(self.after, zone)
 
 
+def above(said: Iterable[Message], zone: tzinfo) -> set[Place]:
+    return {place for message in said for place in Place.of(message, zone).lineage()}
+
+
 def midnight(day: date, zone: tzinfo) -> int:
     return to_micros(datetime.combine(day, time(), zone))
 
@@ -94,7 +99,14 @@ class Node:
     last_said: int
     origin: str
     sentences: tuple[Sentence, ...]
-    digest: str  # of what it was made from
+    digest: str  # of what it was made from; and after a space, an LLM whose sentences for it all failed the check
+    version: str  # of the summariser, and of the extractions under it
+
+    @property
+    def last_try(self) -> tuple[str, str]:
+        """The origin that last tried to write it, and the digest of the material that it had."""
+        digest, _, tried = self.digest.partition(" ")
+        return tried or self.origin, digest
 
     @property
     def sources(self) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 
-from latewood.language.claims import SPEAKER, Statement
+from latewood.language.claims import SPEAKER, Claim
 from latewood.language.dates import find_dates
 from latewood.language.packs import CJK_RUN, Language, cue, has_cue, language_of
 from latewood.language.rules import Days, compiled, without_dates
@@ -16,17 +16,17 @@ def may_cancel(sentence: str) -> bool:
     return has_cue("cancelling", sentence) and not has_cue("doubt", sentence)
 
 
-def read(clause: str, patterns: Iterable[str], lead: str, language: Language, today: date) -> Iterator[Statement]:
+def read(clause: str, patterns: Iterable[str], lead: str, language: Language, today: date) -> Iterator[Claim]:
     """Each pattern has the plan in its group `what`. `lead` is what a date that was taken out leaves behind."""
     said = without_dates(clause, today, r"(?:\b(?:on|in|for) )?$")[0]
     said = compiled(lead).sub("", " ".join(said.split()), 1)
     what = next((match["what"] for pattern in patterns if (match := compiled(pattern).fullmatch(said))), "")
     if _distinctive(what) and not has_cue("not_my_plan", what):
         text = language.phrase("cancelled", SPEAKER, what)
-        yield Statement(SPEAKER, "plan", what, text, _due(clause, today), ends=True)
+        yield Claim(SPEAKER, "plan", what, text, _due(clause, today), ends=True)
 
 
-def names(cancellation: Statement, plan: Statement) -> bool:
+def names(cancellation: Claim, plan: Claim) -> bool:
     """Whether the plan holds each distinctive word of the cancellation, and is due on any day that it gives."""
     given, due = cancellation.days, plan.days
     if given and due and not (given[0] < due[1] and due[0] < given[1]):

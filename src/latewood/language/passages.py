@@ -10,7 +10,9 @@ from latewood.language.packs import language_of
 from latewood.language.sentences import is_question, passage_spans, sentences
 from latewood.language.terms import term_id, term_ids
 
-# One little-endian record a passage. Stores hold these bytes, so a change here needs a migration.
+VERSION = "index@1"  # Raise it when a text would give other passages or terms, and every store is indexed again.
+
+# One little-endian record a passage. Stores hold these bytes, so a change of layout needs a migration.
 FIELDS = {
     "start": "I",
     "stop": "I",

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from latewood.language.claims import Statement
+from latewood.language.claims import Claim
 from latewood.language.dates import find_dates
 from latewood.language.packs import cue, has_cue, language_of
 from latewood.language.rules import compiled
@@ -60,7 +60,7 @@ def constraints_for(question: str) -> list[str]:
     return list(dict.fromkeys(name for topic in topics for name in _CONSTRAINTS[topic]))
 
 
-def bears_on(question: str, constraint: Statement) -> bool:
+def bears_on(question: str, constraint: Claim) -> bool:
     """A meal need not respect an allergy to penicillin. What is in doubt bears on it, since to omit it may do harm."""
     question, value = _plain(question), constraint.value
     topics = [topic for topic in _topics(question) if constraint.relation in _CONSTRAINTS[topic]]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache, cached_property
 
-from latewood.language.claims import SPEAKER, Statement
+from latewood.language.claims import DATED, SPEAKER, Claim
 from latewood.language.dates import find_dates, format_span
 from latewood.language.packs import cue, has_cue, language_of
 from latewood.language.sentences import sentences
@@ -79,11 +79,9 @@ class RuleSet:
     sentence: str
     dated_sentence: str
 
-    def apply(
-        self, rules: Iterable[Rule], subject: str, predicate: str, days: Days | None, today: date
-    ) -> list[Statement]:
+    def apply(self, rules: Iterable[Rule], subject: str, predicate: str, days: Days | None, today: date) -> list[Claim]:
         """The claims of the first rule that fits, for each relation."""
-        found: list[Statement] = []
+        found: list[Claim] = []
         done: set[tuple[str, bool]] = set()
         for rule in rules:
             match = _pattern(self, rule.pattern).match(predicate)
@@ -98,8 +96,8 @@ class RuleSet:
             if (relation, rule.ends) in done:
                 continue
             for value in self.slots[rule.slot].read(groups["value"]) if rule.slot else [rule.value]:
-                text = self.write(subject, rule.text.format(value, **groups), days if relation in _DATED else None)
-                found.append(Statement(subject, relation, value, text, days, rule.ends))
+                text = self.write(subject, rule.text.format(value, **groups), days if relation in DATED else None)
+                found.append(Claim(subject, relation, value, text, days, rule.ends))
                 done.add((relation, rule.ends))
         return found
 
@@ -113,7 +111,6 @@ class RuleSet:
 
 
 _PLURAL = {"is": "are", "has": "have", "was": "were", "does": "do", "studies": "study", "'s": "'s"}
-_DATED = ("plan", "event")
 
 
 def without_dates(clause: str, today: date, preposition: str) -> tuple[str, Days | None]:
@@ -145,12 +142,12 @@ class Reading:
     """What one message has said so far, which a later "she" or "his name is" may refer to."""
 
     today: date
-    found: list[Statement] = field(default_factory=list)
+    found: list[Claim] = field(default_factory=list)
     people: set[str] = field(default_factory=set)
 
-    def add(self, statements: Iterable[Statement]) -> None:
+    def add(self, claims: Iterable[Claim]) -> None:
         # Someone else's name is their relation to the speaker, which an introduction records.
-        self.found += [found for found in statements if found.subject == SPEAKER or found.relation != "name"]
+        self.found += [found for found in claims if found.subject == SPEAKER or found.relation != "name"]
 
     def mention(self, person: str) -> str:
         self.people.add(person)
@@ -171,7 +168,7 @@ class Reading:
         self.found[-1] = replace(pet, value=name, text=pet.text[:-1] + ending.format(name))
 
 
-def read_claims(text: str, today: date) -> list[Statement]:
+def read_claims(text: str, today: date) -> list[Claim]:
     """What one message of the user's says about them and the people in their life."""
     reading = Reading(today)
     for sentence in sentences(_own_words(text)):

@@ -27,7 +27,7 @@ _ADVICE = "Choose a BERT sentence-transformers model such as all-MiniLM-L6-v2, o
 
 
 @dataclass(frozen=True)
-class Recipe:
+class ModelConfig:
     """How a text becomes a vector."""
 
     weights: str
@@ -96,7 +96,7 @@ def on_hub(name: str) -> Checkpoint:
     return Checkpoint(name, files.__contains__, download)
 
 
-def read_recipe(checkpoint: Checkpoint) -> Recipe:
+def read_config(checkpoint: Checkpoint) -> ModelConfig:
     """Reads only the small files, so that a model is refused before its weights are downloaded."""
     for file in ("config.json", "tokenizer.json"):
         if not checkpoint.has(file):
@@ -112,14 +112,14 @@ def read_recipe(checkpoint: Checkpoint) -> Recipe:
         checkpoint.config("tokenizer_config.json").get("model_max_length", 512), 512
     )
     length = int(min(length, config.get("max_position_embeddings", length)))
-    return Recipe(weights, pooling, length, bool(sentence.get("do_lower_case")), *_prefixes(checkpoint))
+    return ModelConfig(weights, pooling, length, bool(sentence.get("do_lower_case")), *_prefixes(checkpoint))
 
 
 def fingerprint(checkpoint: Checkpoint) -> str:
     """A digest of all that decides the vectors. Large files are sampled, since training alters every part."""
-    recipe = read_recipe(checkpoint)
-    digest = hashlib.sha256(json.dumps(list(vars(recipe).values())).encode())
-    for file in ("config.json", "tokenizer.json", *weight_files(checkpoint, recipe)):
+    model_config = read_config(checkpoint)
+    digest = hashlib.sha256(json.dumps(list(vars(model_config).values())).encode())
+    for file in ("config.json", "tokenizer.json", *weight_files(checkpoint, model_config)):
         path = checkpoint.path(file)
         size = path.stat().st_size
         digest.update(str(size).encode())
@@ -130,9 +130,9 @@ def fingerprint(checkpoint: Checkpoint) -> str:
     return digest.hexdigest()[:16]
 
 
-def weight_files(checkpoint: Checkpoint, recipe: Recipe) -> list[str]:
+def weight_files(checkpoint: Checkpoint, model_config: ModelConfig) -> list[str]:
     """A large ONNX graph keeps its tensors in a file beside it."""
-    return [file for ending in ("", "_data", ".data") if checkpoint.has(file := recipe.weights + ending)]
+    return [file for ending in ("", "_data", ".data") if checkpoint.has(file := model_config.weights + ending)]
 
 
 def _weights(checkpoint: Checkpoint, config: dict[str, Any]) -> str:

@@ -27,10 +27,10 @@ class _Tensors:
                 raise ValueError(f"{path} is not a safetensors file")
             header = json.loads(stream.read(size))
         self._start = 8 + size
-        self.entries = {name.removeprefix("bert."): entry for name, entry in header.items()}
+        self.claims = {name.removeprefix("bert."): entry for name, entry in header.items()}
 
     def read(self, name: str, first_row: int = 0, rows: int | None = None) -> Floats:
-        entry = self.entries[name]
+        entry = self.claims[name]
         height, *rest = entry["shape"]
         rows = min(rows or height, height - first_row)
         dtype = np.dtype({"F32": "<f4", "F16": "<f2", "BF16": "<u2"}[entry["dtype"]])
@@ -120,7 +120,7 @@ def convert(weights: Path, config: dict[str, Any], graph_file: Path, words_file:
 
 def _write_words(tensors: _Tensors, file: Path) -> None:
     """The table stays out of the graph so that it can be mapped, and only words in use take up memory."""
-    height, width = tensors.entries[_WORDS]["shape"]
+    height, width = tensors.claims[_WORDS]["shape"]
     table = np.empty(height, [("scale", "<f4"), ("values", "i1", width)])
     for start in range(0, height, 4096):
         rows = table[start : start + 4096]

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from latewood.models.checkpoint import SAFETENSORS, Checkpoint, Recipe, read_recipe, weight_files
+from latewood.models.checkpoint import SAFETENSORS, Checkpoint, ModelConfig, read_config, weight_files
 
 # Text is cut before it is tokenised, so that a huge one costs no more than a long one.
 _MOST_CHARACTERS_PER_TOKEN = 32
@@ -19,38 +19,38 @@ _MOST_CHARACTERS_PER_TOKEN = 32
 
 def prepare(checkpoint: Checkpoint, folder: Path) -> None:
     """Fills an empty folder with all that `Encoder` needs."""
-    recipe = read_recipe(checkpoint)
+    model_config = read_config(checkpoint)
     tokenizer = checkpoint.config("tokenizer.json")
     # The file is the one way to set these that every version of tokenizers shares.
     tokenizer["padding"] = None
     tokenizer["truncation"] = {
         "direction": "Right",
-        "max_length": recipe.max_tokens,
+        "max_length": model_config.max_tokens,
         "strategy": "LongestFirst",
         "stride": 0,
     }
     (folder / "tokenizer.json").write_text(json.dumps(tokenizer, ensure_ascii=False), "utf-8")
     del tokenizer
-    if recipe.weights == SAFETENSORS:
+    if model_config.weights == SAFETENSORS:
         from latewood.models.conversion import convert
 
         config = checkpoint.config("config.json")
         convert(checkpoint.path(SAFETENSORS), config, folder / "model.onnx", folder / "words.npy")
     else:
-        for file in weight_files(checkpoint, recipe):
+        for file in weight_files(checkpoint, model_config):
             shutil.copyfile(checkpoint.path(file), folder / Path(file).name)
-    (folder / "recipe.json").write_text(json.dumps(asdict(recipe)), "utf-8")
+    (folder / "model_config.json").write_text(json.dumps(asdict(model_config)), "utf-8")
 
 
 class Encoder:
     """Safe to share between threads. A run uses only the thread that calls it."""
 
     def __init__(self, folder: Path) -> None:
-        self._recipe = Recipe(**json.loads((folder / "recipe.json").read_bytes()))
-        converted = self._recipe.weights == SAFETENSORS
+        self._model_config = ModelConfig(**json.loads((folder / "model_config.json").read_bytes()))
+        converted = self._model_config.weights == SAFETENSORS
         self._tokenizer = _open_tokenizer(folder / "tokenizer.json")
         self._words = np.load(folder / "words.npy", mmap_mode="r") if converted else None
-        graph = "model.onnx" if converted else Path(self._recipe.weights).name
+        graph = "model.onnx" if converted else Path(self._model_config.weights).name
         self._session = _open_session(folder / graph)
         self._inputs = [node.name for node in self._session.get_inputs()]
         # A trial run also shows a damaged model now, while it can still be rebuilt.
@@ -60,21 +60,21 @@ class Encoder:
         hidden = self._session.run(None, self._feed(self._token_ids(text, query)))[0][0]
         if hidden.ndim == 1:  # Some exports pool inside the graph.
             vector = hidden
-        elif self._recipe.pooling == "cls":
+        elif self._model_config.pooling == "cls":
             vector = hidden[0]
-        elif self._recipe.pooling == "max":
+        elif self._model_config.pooling == "max":
             vector = hidden.max(axis=0)
         else:
             vector = hidden.mean(axis=0)
         return np.asarray(vector / max(np.linalg.norm(vector), 1e-12), np.float32)
 
     def _token_ids(self, text: str, query: bool) -> list[int]:
-        recipe = self._recipe
-        prefix = recipe.query_prefix if query else recipe.passage_prefix
-        text = prefix + text.strip()[: recipe.max_tokens * _MOST_CHARACTERS_PER_TOKEN]
+        model_config = self._model_config
+        prefix = model_config.query_prefix if query else model_config.passage_prefix
+        text = prefix + text.strip()[: model_config.max_tokens * _MOST_CHARACTERS_PER_TOKEN]
         # A lone surrogate is legal in Python and in JSON, but the tokenizer rejects it.
         text = text.encode(errors="replace").decode()
-        return list(self._tokenizer.encode(text.lower() if recipe.lowercase else text).ids)
+        return list(self._tokenizer.encode(text.lower() if model_config.lowercase else text).ids)
 
     def _feed(self, token_ids: list[int]) -> dict[str, NDArray[Any]]:
         ids = np.array([token_ids], np.int64)

@@ -17,7 +17,7 @@ class Vectorizer:
     def __init__(self, embedder: Embedder) -> None:
         self.name = embedder.name
         self.problem: str | None = None
-        self._embedder = embedder
+        self.embedder = embedder
         self._rest_until = 0.0
         self._said: set[str] = set()
 
@@ -49,7 +49,7 @@ class Vectorizer:
     def _embed(self, texts: Sequence[str], *, query: bool) -> NDArray[np.float32]:
         started = time.monotonic()
         try:
-            vectors = np.asarray(self._embedder.embed(texts, query=query), np.float32)
+            vectors = np.asarray(self.embedder.embed(texts, query=query), np.float32)
             if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
                 raise ModelError("It did not return one finite vector for each text.")
         except Exception as error:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 from latewood.language.packs import has_cue
 from latewood.language.pleasantries import is_small_talk
@@ -18,12 +17,8 @@ class Intent:
     kin: Sequence[str] = ()  # whose, if not the user's own
     constraints: Sequence[str] = ()  # the facts that advice must respect
     overview: bool = False  # it asks what happened, and names no topic
-    portrait: bool = False  # it asks what someone is like
+    profile: bool = False  # it asks what someone is like
     mood: bool = False  # it asks how the user has been feeling
-
-
-class Planner(Protocol):
-    def __call__(self, request: Request, /) -> Intent: ...
 
 
 def plan_by_rules(request: Request) -> Intent:
@@ -31,12 +26,12 @@ def plan_by_rules(request: Request) -> Intent:
     if not text.strip() or is_small_talk(text):
         return Intent("none")
     asks, constraints = cues(text), constraints_for(text)
-    overview, portrait = is_overview(text), has_cue("asks_profile", text)
+    overview, profile = is_overview(text), has_cue("asks_profile", text)
     kind: PlanKind = "simple"
-    if portrait or constraints or "advice" in asks:
+    if profile or constraints or "advice" in asks:
         kind = "complex"
     elif overview or "several" in asks:
         kind = "hybrid"
     return Intent(
-        kind, asked_relations(text), asked_kin(text), constraints, overview, portrait, has_cue("asks_mood", text)
+        kind, asked_relations(text), asked_kin(text), constraints, overview, profile, has_cue("asks_mood", text)
     )

@@ -1,18 +1,21 @@
 """The passages that get ranked: all of a small memory, or the promising stretches of a large one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from latewood.recall.index import Index
-from latewood.recall.postings import Hits
+from latewood.recall.index.postings import Hits
+from latewood.recall.index.table import Array, best
 from latewood.recall.question import Question
-from latewood.recall.table import Array, best
 
 WHOLE = 4000  # passages; up to here, all are ranked
 _SEEDS = 100
 _AROUND = np.arange(-3, 4)
 _MAX_TERMS = 32
+
+ChooseRows = Callable[[Index, Question, Array | None, Array | None, Hits, Array], Array]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +39,7 @@ class Pool:
     columns: dict[str, Array]
     turns: Runs
     sessions: Runs
+    session_of_turn: Array
     idf: Array  # by term, times the term's weight
     counts: Array  # terms by passages
     asked: Array  # the same, within questions only
@@ -46,7 +50,7 @@ class Pool:
 
 
 def gather(
-    index: Index, question: Question, vector: Array | None, allowed: Array | None, *, hashed: bool
+    index: Index, question: Question, vector: Array | None, allowed: Array | None, choose: ChooseRows
 ) -> Pool | None:
     """`allowed` masks the rows that may be seen. The others do not even count as neighbours."""
     total = index.rows.size
@@ -57,12 +61,8 @@ def gather(
     kept = kept[idf[kept] > 0]
     idf, hits = idf[kept].astype(np.float32), index.words.find(terms[kept])
 
-    rows, visible = index.rows["order"], total if allowed is None else int(np.count_nonzero(allowed))
-    if hashed and index.space and vector is not None:
-        rows = rows[np.sort(index.rows["place"][index.space.nearest(vector, 3 * _SEEDS, allowed, exact=0)])]
-    elif visible > WHOLE:
-        places = index.rows["place"][_seeds(index, question, vector, allowed, hits, idf)]
-        rows = rows[np.unique((places[:, None] + _AROUND).clip(0, total - 1))]
+    visible = total if allowed is None else int(np.count_nonzero(allowed))
+    rows = choose(index, question, vector, allowed, hits, idf)
     rows = rows.astype(np.intp) if allowed is None else rows[allowed[rows]].astype(np.intp)
     if not len(rows):
         return None
@@ -79,6 +79,7 @@ def gather(
         columns,
         turns,
         sessions,
+        sessions.of[turns.starts],
         idf,
         counts[:, 1:],
         asked[:, 1:],
@@ -91,7 +92,7 @@ def gather(
 def _in_facts(index: Index, seqs: Array, terms: list[int]) -> tuple[Array, Array]:
     """A fact is a search key for its source: it has the names and dates that the message only hints at."""
     stated, states = np.zeros((len(terms), len(seqs)), np.float32), np.zeros(len(seqs), bool)
-    places, keys = {term: place for place, term in enumerate(terms)}, index.ledger.terms
+    places, keys = {term: place for place, term in enumerate(terms)}, index.fact_base.terms
     for slot, seq in enumerate(seqs.tolist()):
         if seq in keys:
             states[slot] = True
@@ -100,10 +101,22 @@ def _in_facts(index: Index, seqs: Array, terms: list[int]) -> tuple[Array, Array
     return stated, states
 
 
-def _seeds(
+def rows_by_hash(
     index: Index, question: Question, vector: Array | None, allowed: Array | None, hits: Hits, idf: Array
 ) -> Array:
-    """The best rows by words and by meaning, overall and on the days that the question names."""
+    """The nearest through the sign hash, however few the vectors are."""
+    if not index.vectors or vector is None:
+        return promising_rows(index, question, vector, allowed, hits, idf)
+    places = index.rows["place"][index.vectors.nearest(vector, 3 * _SEEDS, allowed, exact=0)]
+    return np.asarray(index.rows["order"][np.sort(places)])
+
+
+def promising_rows(
+    index: Index, question: Question, vector: Array | None, allowed: Array | None, hits: Hits, idf: Array
+) -> Array:
+    """All, or the best by words and by meaning, overall and on the days that are named, with their neighbours."""
+    if (index.rows.size if allowed is None else np.count_nonzero(allowed)) <= WHOLE:
+        return index.rows["order"]
     by_words = np.bincount(hits.row, idf[hits.term], index.rows.size)
     masks = [allowed]
     if question.dates:
@@ -116,6 +129,7 @@ def _seeds(
     for mask in masks:
         rows = np.flatnonzero(by_words) if mask is None else np.flatnonzero(mask)
         seeds.append(rows[best(by_words[rows], _SEEDS)])
-        if index.space and vector is not None:
-            seeds.append(index.space.nearest(vector, _SEEDS, mask))
-    return np.concatenate(seeds)
+        if index.vectors and vector is not None:
+            seeds.append(index.vectors.nearest(vector, _SEEDS, mask))
+    places = index.rows["place"][np.concatenate(seeds)]
+    return np.asarray(index.rows["order"][np.unique((places[:, None] + _AROUND).clip(0, index.rows.size - 1))])

@@ -1,49 +1,77 @@
-"""Latewood's own way to recall, and the four papers', as settings of the one engine."""
+"""Latewood's own way to recall, and the four papers', each a choice of sources and stages."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 from latewood.errors import InputError
-from latewood.settings import LAYERS, PRESETS
+from latewood.recall.candidates import Source, Stage
+from latewood.recall.pool import ChooseRows, promising_rows, rows_by_hash
+from latewood.recall.rank import best_twenty, by_worth, fade, nudge, with_neighbours
+from latewood.recall.scope import keep_in_scope
+from latewood.recall.sources import facts, passages, profile, summaries
+from latewood.recall.sources.facts import mark_outdated, with_stated_facts
+from latewood.recall.sources.passages import drop_passages, quote
+from latewood.settings import PRESETS
+
+PASSAGES = Source(passages.bearing)
+PASSAGES_WITH_FACTS = Source(passages.stating_facts)
+FACTS = Source(facts.asked, share=0.4, least_tokens=100)  # That is enough for a fact and the one that it replaced.
+PROFILE = Source(profile.asked, share=0.85)
+UNASKED_PROFILE = Source(profile.unasked, share=0.2)
+MOODS = Source(profile.moods, share=0.85)
+SPAN = Source(summaries.in_span, share=0.85)
+DAYS_ABOVE = Source(partial(summaries.above_hits, counts=(0, 2)), share=0.2)
+ABOVE = Source(summaries.above_hits)
+
+# What goes when a layer is left out.
+_LAYERS: dict[str, tuple[Stage, ...]] = {
+    "messages": (MOODS,),
+    "facts": (FACTS, with_stated_facts, mark_outdated),
+    "summaries": (SPAN, DAYS_ABOVE, ABOVE),
+    "profiles": (PROFILE, UNASKED_PROFILE, MOODS),
+}
 
 
 @dataclass(frozen=True, slots=True)
 class Preset:
-    weights: Mapping[str, float] | None = None  # of signals, in place of the fitted ranker
-    layers: frozenset[str] = frozenset(LAYERS)
-    through_facts: bool = False  # rank only what states a fact, and give the facts
-    hashed: bool = False  # search through the sign hash however few the vectors are
-    neighbours: tuple[int, ...] = ()  # the turns, counted from a hit, that come with it
-    fading: bool = False  # weigh each hit by its retention
-    most_leaves: int | None = None
-    always_profile: bool = False
-    ancestors: tuple[int, ...] | None = None  # sessions, days and weeks above the hits, whatever the plan says
+    stages: tuple[Stage, ...]  # over the whole list
+    last_stages: tuple[Stage, ...] = (quote, keep_in_scope, mark_outdated)  # over as much as the budget reaches
+    weights: Mapping[str, float] | None = None  # of signals, on the scale of the fitted ranker that they replace
+    rows: ChooseRows = promising_rows  # the passages to rank
 
 
-# Scores are on the scale of the fitted ranker's, where the gate's reach is set.
 _PRESETS = {
-    "latewood": Preset(),
-    "tim": Preset({"cosine": 20}, frozenset({"facts"}), through_facts=True, hashed=True),
-    "memorybank": Preset(
+    "latewood": Preset((PASSAGES, nudge, by_worth, FACTS, PROFILE, MOODS, SPAN, ABOVE)),
+    "tim": Preset(
+        (PASSAGES_WITH_FACTS, nudge, by_worth),
+        (quote, with_stated_facts, drop_passages, keep_in_scope, mark_outdated),
         {"cosine": 20},
-        frozenset({"messages", "summaries", "profiles"}),
-        neighbours=(1,),
-        fading=True,
-        always_profile=True,
-        ancestors=(0, 2),
+        rows_by_hash,
+    ),
+    "memorybank": Preset(
+        (PASSAGES, fade, by_worth, with_neighbours(1), PROFILE, UNASKED_PROFILE, MOODS, SPAN, DAYS_ABOVE, ABOVE),
+        (quote, keep_in_scope),
+        {"cosine": 20},
     ),
     "trimem": Preset(
+        (PASSAGES_WITH_FACTS, nudge, by_worth, with_neighbours(-1, 1, -2, 2), PROFILE, UNASKED_PROFILE, MOODS),
+        (quote, with_stated_facts, keep_in_scope, mark_outdated),
         {"cosine": 20},
-        frozenset({"messages", "facts", "profiles"}),
-        through_facts=True,
-        neighbours=(-1, 1, -2, 2),
-        always_profile=True,
     ),
-    "timem": Preset({"cosine": 18, "words": 2}, most_leaves=20),
+    "timem": Preset(
+        (PASSAGES, nudge, by_worth, best_twenty, FACTS, PROFILE, MOODS, SPAN, ABOVE),
+        weights={"cosine": 18, "words": 2},
+    ),
 }
 
 
 def read_preset(name: object, without: Collection[str]) -> Preset:
     if not isinstance(name, str) or name not in PRESETS:
         raise InputError(f"preset must be one of {', '.join(PRESETS)}, not {name!r:.40}.")
-    return replace(_PRESETS[name], layers=_PRESETS[name].layers - set(without)) if without else _PRESETS[name]
+    preset, gone = _PRESETS[name], [stage for layer in without for stage in _LAYERS[layer]]
+    last = preset.last_stages
+    if "messages" in without:  # Where the preset has facts, they stand for the passages that state them.
+        last = tuple(dict.fromkeys([quote, *[with_stated_facts] * (mark_outdated in last), drop_passages, *last]))
+    stages, last = (tuple(stage for stage in some if stage not in gone) for some in (preset.stages, last))
+    return replace(preset, stages=stages, last_stages=last)

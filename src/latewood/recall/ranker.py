@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from latewood.recall.index.table import Array
 from latewood.recall.signals import Signals
-from latewood.recall.table import Array
 
 _NEGLIGIBLE = 0.05
 

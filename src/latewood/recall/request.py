@@ -1,18 +1,18 @@
 """The checked arguments of one recall."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from typing import Any
 
 from latewood.arguments import read_messages, storable
 from latewood.errors import InputError
 from latewood.language.block import strip_blocks
-from latewood.recall.packing import Counter
-from latewood.recall.presets import Preset
 from latewood.settings import MAX_QUERY_CHARACTERS
 from latewood.store.messages import Scope
 from latewood.times import NEVER, micros_in
+
+Counter = Callable[[str], int]  # of tokens
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,6 @@ class Request:
     until: datetime | None = None
     where: Mapping[str, Any] | None = None
     reinforce: bool = False
-    preset: Preset = field(default_factory=Preset)
 
     def scope(self, zone: tzinfo) -> Scope:
         until = min(micros_in(self.until, zone, NEVER), micros_in(self.at, zone, NEVER) + 1)

@@ -4,34 +4,26 @@ import numpy as np
 
 from latewood.language import passages
 from latewood.language.questions import CUES
+from latewood.recall.index.table import Array, best
+from latewood.recall.index.vectors import VectorIndex
 from latewood.recall.pool import Pool
 from latewood.recall.question import Question
-from latewood.recall.space import Space
-from latewood.recall.table import Array, best
 
 Signals = dict[str, Array | float]
 
-BY_MEANING = (
-    "meaning",
-    "cosine",
-    "meaning_before",
-    "meaning_after",
-    "meaning_in_session",
-    "typical",
-    "like_the_best",
-    "meaning_around",
-    "meaning_best",
-)
+# Those that are 0 while there is no embedder.
+BY_MEANING = "cosine like_the_best typical meaning".split()
+BY_MEANING += [f"meaning_{where}" for where in ("before", "after", "in_session", "around", "best")]
 
 _K1, _B = 1.2, 0.4
 _CARRY = 0.85 ** np.arange(64, dtype=np.float32)  # what is left of a topic after so many turns
 _CARRY[-1] = 0
 
 
-def measure(pool: Pool, question: Question, space: Space | None, vector: Array | None) -> Signals:
+def measure(pool: Pool, question: Question, embedded: VectorIndex | None, vector: Array | None) -> Signals:
     signals = _by_words(pool) | _by_time(pool, question) | _by_speaker(pool, question) | _by_form(pool, question)
-    if space and vector is not None:
-        signals |= _by_meaning(pool, space, vector, signals.get("words", 0) + signals.get("named_speaker", 0) * 0.5)
+    if embedded and vector is not None:
+        signals |= _by_meaning(pool, embedded, vector, signals.get("words", 0) + signals.get("named_speaker", 0) * 0.5)
     return signals | {f"asks_{cue}": float(cue in question.cues) for cue in CUES}
 
 
@@ -80,18 +72,18 @@ def _bm25(pool: Pool, counts: Array, lengths: Array) -> Array:
 
 def _carried(pool: Pool, in_turn: Array) -> Array:
     """How fresh each term is at each turn. A topic is named once and then spoken of without its name."""
-    clock = np.arange(in_turn.shape[1]) + len(_CARRY) * (1 + pool.sessions.of[pool.turns.starts])
+    clock = np.arange(in_turn.shape[1]) + len(_CARRY) * (1 + pool.session_of_turn)
     last_said = np.maximum.accumulate(clock * (in_turn > 0), axis=1)
     return np.asarray(_CARRY.take(clock - last_said, mode="clip"))
 
 
-def _by_meaning(pool: Pool, space: Space, vector: Array, words: Array | float) -> Signals:
-    vectors, scales = space.take(pool.rows)
+def _by_meaning(pool: Pool, embedded: VectorIndex, vector: Array, words: Array | float) -> Signals:
+    vectors, scales = embedded.take(pool.rows)
     known = scales > 0
     if not known.any():
         return {}
     # A pool of a large memory is all near the question, so what is ordinary must be learnt elsewhere.
-    others = space.sample() if pool.is_partial else None
+    others = embedded.sample() if pool.is_partial else None
 
     def standard(direction: Array) -> tuple[Array, Array]:
         """Cosines and their z-scores. The floor on the spread keeps a memory of a few lines calm."""
@@ -99,7 +91,7 @@ def _by_meaning(pool: Pool, space: Space, vector: Array, words: Array | float) -
         ordinary = others @ direction if others is not None and len(others) else cosines[known]
         return cosines, (cosines - ordinary.mean()) / max(0.05, float(ordinary.std())) * known
 
-    centre = space.centre()
+    centre = embedded.centre()
     (cosines, meaning), (_, typical) = standard(vector), standard(centre)
     leaders = best(meaning + 3 * np.asarray(words), 5)
     echo = standard(scales[leaders] @ vectors[leaders] / len(leaders) - 0.5 * centre)[1]
@@ -175,7 +167,7 @@ def _sum(values: Array, starts: Array) -> Array:
 
 def _shift(pool: Pool, by_turn: Array, turns: int) -> Array:
     """For each turn, the value of the one so many turns before it in its session, or 0."""
-    session = pool.sessions.of[pool.turns.starts]
+    session = pool.session_of_turn
     shifted = np.zeros_like(by_turn)
     to, source = (slice(turns, None), slice(None, -turns)) if turns > 0 else (slice(None, turns), slice(-turns, None))
     shifted[..., to] = by_turn[..., source] * (session[to] == session[source])

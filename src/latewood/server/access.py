@@ -12,11 +12,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from latewood.arguments import read_id
 from latewood.errors import InputError, LatewoodError
+from latewood.memory import Memory
 from latewood.server.config import ServerConfig
 from latewood.server.errors import HttpError, as_http_error
 from latewood.server.limits import RateLimit, read_ahead
-from latewood.store import keys
-from latewood.store.database import Database
+from latewood.services import keys_of
 
 # These hold nothing of any user's. Every other path needs a key, so a new route is closed until it is listed.
 PUBLIC = frozenset({"/", "/health", "/ready", "/docs", "/openapi.json"})
@@ -77,8 +77,8 @@ def is_loopback(host: str) -> bool:
 class Access:
     """ASGI middleware that refuses a request, or puts its `Caller` in `scope["state"]["caller"]`."""
 
-    def __init__(self, app: ASGIApp, database: Database, config: ServerConfig) -> None:
-        self._app, self._database, self._config = app, database, config
+    def __init__(self, app: ASGIApp, memory: Memory, config: ServerConfig) -> None:
+        self._app, self._keys, self._config = app, keys_of(memory), config
         self._rate = RateLimit(config.rate_limit)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -111,10 +111,8 @@ class Access:
     def _identify(self, request: Request) -> Caller:
         """The store is asked every time, so that a new or revoked key counts at once on every server."""
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer":
-            with self._database.read() as sql:
-                if key := keys.find(sql, secret.strip()):
-                    return Caller(key.user, key.id)
+        if scheme.lower() == "bearer" and (key := self._keys.find(secret.strip())):
+            return Caller(key.user, key.id)
         # An OpenAI client sends some key whether or not one is needed, so an open server ignores it.
         if self._is_open(request.scope):
             return Caller(None)
@@ -125,10 +123,7 @@ class Access:
     def _is_open(self, scope: Scope) -> bool:
         # The socket's own address counts too, since another program may run this app on any address.
         address, _ = scope.get("server") or ("", None)
-        if not (is_loopback(self._config.host) and is_loopback(address)):
-            return False
-        with self._database.read() as sql:
-            return not keys.any_made(sql)
+        return is_loopback(self._config.host) and is_loopback(address) and not self._keys.any_made()
 
 
 def _foreign(headers: Headers) -> HttpError | None:

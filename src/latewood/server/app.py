@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from latewood.integrations.warming import WarmingEmbedder
+from latewood.integrations.preloading import PreloadingEmbedder
 from latewood.memory import Memory
 from latewood.server import chat, monitoring, reference, rest, transfer
 from latewood.server.access import Access
@@ -15,8 +15,8 @@ from latewood.server.page import page_routes
 from latewood.server.proxy.routes import proxy_routes
 
 
-def create_app(memory: Memory, config: ServerConfig, warming: WarmingEmbedder | None = None) -> FastAPI:
-    """An ASGI application over `memory`, which stays the caller's to close. `warming` is its embedder."""
+def create_app(memory: Memory, config: ServerConfig, preloading: PreloadingEmbedder | None = None) -> FastAPI:
+    """An ASGI application over `memory`, which stays the caller's to close. `preloading` is its embedder."""
     app = FastAPI(
         title="Latewood",
         version=version("latewood"),
@@ -32,7 +32,7 @@ def create_app(memory: Memory, config: ServerConfig, warming: WarmingEmbedder | 
         app.include_router(module.router)
     app.include_router(page_routes())
     app.include_router(proxy_routes(memory, config))
-    add_mcp(app, memory, config, warming)
-    app.add_middleware(Access, database=memory._engine.database, config=config)
+    add_mcp(app, memory, config, preloading)
+    app.add_middleware(Access, memory=memory, config=config)
     app.add_middleware(monitoring.Monitor, metrics=app.state.metrics)  # Outermost, so that refusals count too.
     return app

@@ -12,6 +12,7 @@ from latewood.server import shapes
 from latewood.server.access import Caller
 from latewood.server.errors import HttpError, as_http_error
 from latewood.server.routing import ClosingStream, TheCaller, TheMemory, api_router
+from latewood.services import has_llm
 
 router = api_router()
 
@@ -40,7 +41,7 @@ def stream_reply(memory: TheMemory, caller: TheCaller, body: shapes.ReplyRequest
 
 def _begin(memory: Memory, caller: Caller, body: shapes.ReplyRequest) -> Reply:
     user = caller.resolve(body.user)
-    if not memory._engine.asker:
+    if not has_llm(memory):
         raise HttpError(409, "no_llm", "The companion needs an LLM. Start the server with --llm MODEL --llm-url URL.")
     return Companion(memory, budget=body.budget).stream(body.text, user=user, session=body.session, at=body.at)
 

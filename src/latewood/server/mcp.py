@@ -9,14 +9,14 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.routing import Route
 
 from latewood.integrations.mcp import create_server
-from latewood.integrations.warming import WarmingEmbedder
+from latewood.integrations.preloading import PreloadingEmbedder
 from latewood.memory import Memory
 from latewood.server.access import Caller, header_id
 from latewood.server.config import ServerConfig
 
 
-def add_mcp(app: FastAPI, memory: Memory, config: ServerConfig, warming: WarmingEmbedder | None) -> None:
-    server = create_server(memory, _user_of, warming)
+def add_mcp(app: FastAPI, memory: Memory, config: ServerConfig, preloading: PreloadingEmbedder | None) -> None:
+    server = create_server(memory, _user_of, preloading)
     transport = server.streamable_http_app(
         stateless_http=True,
         json_response=True,

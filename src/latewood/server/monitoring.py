@@ -11,13 +11,11 @@ from prometheus_client.exposition import choose_encoder
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from latewood.consolidation.schedule import KINDS
 from latewood.errors import StoreError
 from latewood.server.errors import ErrorResponse, as_http_error
 from latewood.server.routing import BEARER, TheCaller, TheMemory, operation_id
 from latewood.server.shapes import Health
-from latewood.store import jobs, keys
-from latewood.times import now_micros
+from latewood.services import count_jobs, keys_of
 
 log = logging.getLogger("latewood.server.requests")
 router = APIRouter(generate_unique_id_function=operation_id)
@@ -83,13 +81,8 @@ async def health() -> Health:
 @router.get("/ready", responses={503: {"model": ErrorResponse}})
 async def ready(memory: TheMemory) -> Health:
     """The store can be read."""
-
-    def read() -> None:
-        with memory._engine.database.read() as sql:
-            keys.any_made(sql)
-
     try:
-        await asyncio.wait_for(asyncio.to_thread(read), _PROBE_SECONDS)
+        await asyncio.wait_for(asyncio.to_thread(keys_of(memory).any_made), _PROBE_SECONDS)
     except TimeoutError:
         raise StoreError(f"The store has not answered within {_PROBE_SECONDS} seconds.") from None
     return Health()
@@ -101,9 +94,8 @@ def metrics(request: Request, memory: TheMemory, caller: TheCaller) -> Response:
     caller.need_all_users()
     figures: Metrics = request.app.state.metrics
     # Unlike `status`, this does not count every user's messages at each scrape.
-    with memory._engine.database.read() as sql:
-        pending, failures = jobs.tally(sql, jobs.Wanted(KINDS, now_micros()))
+    pending, failed = count_jobs(memory)
     figures.jobs.labels("pending").set(pending)
-    figures.jobs.labels("failed").set(sum(failures.values()))
+    figures.jobs.labels("failed").set(failed)
     encode, media_type = choose_encoder(request.headers.get("accept", ""))
     return Response(encode(figures.registry), media_type=media_type)

@@ -12,12 +12,12 @@ from multiprocessing.process import BaseProcess
 import uvicorn
 
 from latewood.errors import InputError
-from latewood.integrations.warming import WarmingEmbedder
+from latewood.integrations.preloading import PreloadingEmbedder
 from latewood.memory import Memory
 from latewood.server.access import is_loopback
 from latewood.server.app import create_app
 from latewood.server.config import ServerConfig
-from latewood.store import keys
+from latewood.services import keys_of
 
 log = logging.getLogger("latewood.server")
 
@@ -26,12 +26,11 @@ _GRACE_SECONDS = 10
 
 def listen(memory: Memory, config: ServerConfig) -> socket.socket:
     """The server's socket. Port 0 takes a free one."""
-    with memory._engine.database.read() as sql:
-        if not is_loopback(config.host) and not keys.any_active(sql):
-            raise InputError(
-                f"Listening on {config.host!r:.60} needs a key, or anyone could read every memory. "
-                "Make one with `latewood keys create --all`, or with --user ID."
-            )
+    if not is_loopback(config.host) and not keys_of(memory).any_active():
+        raise InputError(
+            f"Listening on {config.host!r:.60} needs a key, or anyone could read every memory. "
+            "Make one with `latewood keys create --all`, or with --user ID."
+        )
     family = socket.AF_INET6 if ":" in config.host else socket.AF_INET
     try:
         listener = socket.create_server((config.host, config.port), family=family, backlog=2048)
@@ -49,11 +48,11 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def create_server(memory: Memory, config: ServerConfig, warming: WarmingEmbedder | None = None) -> uvicorn.Server:
+def create_server(memory: Memory, config: ServerConfig, preloading: PreloadingEmbedder | None = None) -> uvicorn.Server:
     """Call its `run([listener])`, and set `should_exit` to stop it from another thread."""
     return uvicorn.Server(
         uvicorn.Config(
-            create_app(memory, config, warming),
+            create_app(memory, config, preloading),
             access_log=False,  # Its lines hold query strings, and so user ids.
             log_config=None,
             server_header=False,

@@ -237,6 +237,7 @@ class Status(BaseModel):
     failed_jobs: int
     usage: Usage
     problems: tuple[str, ...]
+    stale: int
 
 
 class RecollectionEvent(BaseModel):

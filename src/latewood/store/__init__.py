@@ -8,7 +8,7 @@ from platformdirs import user_data_path
 
 from latewood.errors import InputError, StoreError
 from latewood.store.database import Database
-from latewood.store.schema import migrate, migrations
+from latewood.store.migrations import migrate, migrations
 from latewood.store.sqlite import SqliteDatabase
 
 

@@ -1,6 +1,6 @@
 """Rows as they lie, undecoded, so that a damaged one can be named and taken out."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from latewood.records import Message
@@ -8,7 +8,7 @@ from latewood.store.database import Sql
 from latewood.store.messages import PAGE, Packed
 from latewood.times import from_micros
 
-_OF_A_MESSAGE = ("vectors", "thoughts", "recalls", "follow_ups")
+_OF_A_MESSAGE = ("vectors", "extractions", "recalls", "follow_ups")
 _ORPHANED = "user_key = ? AND NOT EXISTS (SELECT 1 FROM messages m WHERE m.user_key = {0}.user_key AND m.seq = {0}.seq)"
 
 
@@ -19,7 +19,7 @@ class Row(NamedTuple):
     message: Message
     packed: Packed
     vectors: tuple[int, int] | None  # how many, and their bytes in all
-    has_thought: bool
+    is_extracted: bool
     claims: str | None
 
 
@@ -29,25 +29,25 @@ def rows(sql: Sql, user_key: int) -> Iterator[Row]:
         "SELECT m.seq, m.id, m.session, m.role, m.name, m.content, m.at, m.utc_offset, m.passages, m.terms, "
         "v.passages, length(v.data), t.seq, t.claims FROM messages m "
         "LEFT JOIN vectors v ON v.user_key = m.user_key AND v.seq = m.seq "
-        "LEFT JOIN thoughts t ON t.user_key = m.user_key AND t.seq = m.seq "
+        "LEFT JOIN extractions t ON t.user_key = m.user_key AND t.seq = m.seq "
         "WHERE m.user_key = ? AND m.seq > ? ORDER BY m.seq LIMIT ?",
         (user_key, seq, PAGE),
     ).fetchall():
-        for seq, id_, session, role, name, content, at, offset, passages, terms, count, size, thought, claims in found:
+        for seq, id_, session, role, name, content, at, offset, passages, terms, count, size, read, claims in found:
             message = Message(id_, session, role, name, content, from_micros(at, offset), {})
             vectors = None if count is None else (count, size)
-            yield Row(seq, message, (passages, terms), vectors, thought is not None, claims)
+            yield Row(seq, message, (passages, terms), vectors, read is not None, claims)
 
 
 def nodes(sql: Sql, user_key: int) -> list[Any]:
     """(id, start, end, last_said, sentences)"""
-    query = "SELECT id, start_at, end_at, last_said, sentences FROM nodes WHERE user_key = ? ORDER BY id"
+    query = "SELECT id, start_at, end_at, last_said, sentences FROM summaries WHERE user_key = ? ORDER BY id"
     return sql.execute(query, (user_key,)).fetchall()
 
 
-def portraits(sql: Sql, user_key: int) -> list[Any]:
+def profiles(sql: Sql, user_key: int) -> list[Any]:
     """(subject, last_said, lines)"""
-    return sql.execute("SELECT subject, last_said, lines FROM portraits WHERE user_key = ?", (user_key,)).fetchall()
+    return sql.execute("SELECT subject, last_said, lines FROM profiles WHERE user_key = ?", (user_key,)).fetchall()
 
 
 def feedback(sql: Sql, user_key: int) -> list[Any]:
@@ -67,25 +67,3 @@ def orphaned(sql: Sql, user_key: int) -> list[str]:
 def drop_orphans(sql: Sql, user_key: int) -> None:
     for table in _OF_A_MESSAGE:
         sql.execute(f"DELETE FROM {table} WHERE {_ORPHANED.format(table)}", (user_key,))
-
-
-def repack(sql: Sql, user_key: int, packed: Mapping[int, Packed]) -> None:
-    query = "UPDATE messages SET passages = ?, terms = ? WHERE user_key = ? AND seq = ?"
-    sql.executemany(query, [(*fresh, user_key, seq) for seq, fresh in packed.items()])
-
-
-def drop_vectors(sql: Sql, user_key: int, seqs: Iterable[int]) -> None:
-    sql.executemany("DELETE FROM vectors WHERE user_key = ? AND seq = ?", [(user_key, seq) for seq in seqs])
-
-
-def drop_thoughts(sql: Sql, user_key: int, seqs: Iterable[int]) -> None:
-    sql.executemany("DELETE FROM thoughts WHERE user_key = ? AND seq = ?", [(user_key, seq) for seq in seqs])
-
-
-def drop_nodes(sql: Sql, user_key: int, ids: Iterable[str]) -> None:
-    sql.executemany("DELETE FROM nodes WHERE user_key = ? AND id = ?", [(user_key, id_) for id_ in ids])
-
-
-def drop_portraits(sql: Sql, user_key: int, versions: Iterable[tuple[str, int]]) -> None:
-    query = "DELETE FROM portraits WHERE user_key = ? AND subject = ? AND last_said = ?"
-    sql.executemany(query, [(user_key, *version) for version in versions])

@@ -39,6 +39,9 @@ class Database(Protocol):
     def write(self, *, durable: bool = True) -> AbstractContextManager[Sql]:
         """All or nothing. Work that a job would do again need not be `durable` against a power cut."""
 
+    def alter(self) -> AbstractContextManager[Sql]:
+        """A write that may change the schema, while no other process does."""
+
     def scrub(self) -> None:
         """Take deleted text out of the files themselves."""
 
@@ -58,6 +61,22 @@ def marks(values: Sequence[object]) -> str:
 def batches(values: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
     """Slices that fit in one IN list."""
     return (values[start : start + size] for start in range(0, len(values), size))
+
+
+def delete_rows(sql: Sql, table: str, user_key: int, column: str, values: Iterable[object]) -> None:
+    sql.executemany(f"DELETE FROM {table} WHERE user_key = ? AND {column} = ?", [(user_key, one) for one in values])
+
+
+def count_rows(sql: Sql, table: str, user_key: int | None) -> int:
+    """One user's, or with None everyone's."""
+    whose = [] if user_key is None else [user_key]
+    return int(sql.execute(f"SELECT count(*) FROM {table}" + " WHERE user_key = ?" * len(whose), whose).fetchone()[0])
+
+
+def rows_in(sql: Sql, query: str, user_key: int, values: Sequence[object]) -> list[Any]:
+    """The rows of a query that takes the user and then any number of values, in a list written `IN (...)`."""
+    found = (sql.execute(query.replace("...", marks(some)), (user_key, *some)) for some in batches(values))
+    return [row for some in found for row in some.fetchall()]
 
 
 def random_key() -> int:

@@ -7,13 +7,15 @@ not the job: one user's jobs run one at a time and in turn, while other users' r
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from latewood.store.database import Sql, marks, random_key
+from latewood.store.database import Sql, marks, random_key, rows_in
 from latewood.times import NEVER, SECOND
 
 LEASE = 10 * SECOND
 MAX_ATTEMPTS = 5
 _LONGEST_WAIT = 600 * SECOND
 _IS_JOB = "user_key = ? AND kind = ? AND key = ? AND version = ?"
+
+Work = tuple[str, str, int]  # a kind, a key and when it falls due
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +27,7 @@ class Job:
     version: int
     attempts: int
     outages: int
+    turn: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +51,8 @@ class Wanted:
         return f"{condition} AND retry_at < ? AND failed_at < ?", [*values, NEVER, self.failed_before]
 
 
-def enqueue(sql: Sql, user_key: int, work: Iterable[tuple[str, str, int]], now: int, *, rest_until: int = 0) -> None:
-    """Queue each (kind, key, due), in that order.
+def enqueue(sql: Sql, user_key: int, work: Iterable[Work], now: int, *, rest_until: int = 0) -> None:
+    """Queue the work in order.
 
     Each takes its turn a second after the one before, so a large import does not hold up another user's chat.
     Background workers leave them alone until `rest_until`; a caller who waits does not.
@@ -67,8 +70,22 @@ def enqueue(sql: Sql, user_key: int, work: Iterable[tuple[str, str, int]], now: 
     )
 
 
-def cancel(sql: Sql, user_key: int, kinds: Sequence[str]) -> None:
-    sql.execute(f"DELETE FROM jobs WHERE user_key = ? AND kind IN ({marks(kinds)})", (user_key, *kinds))
+def enqueue_for_all(sql: Sql, work: Work, turn: int) -> None:
+    sql.execute(
+        "INSERT INTO jobs (user_key, kind, key, due, version, turn) SELECT key, ?, ?, ?, ?, ? FROM users WHERE true "
+        "ON CONFLICT (user_key, kind, key) DO UPDATE SET version = excluded.version",
+        (*work, random_key(), turn),
+    )
+
+
+def queued(sql: Sql, user_key: int, kinds: Sequence[str]) -> list[Work]:
+    """Whether they wait or have failed."""
+    return sorted(rows_in(sql, "SELECT kind, key, due FROM jobs WHERE user_key = ? AND kind IN (...)", user_key, kinds))
+
+
+def unqueue(sql: Sql, user_key: int, work: Iterable[Work]) -> None:
+    query = "DELETE FROM jobs WHERE user_key = ? AND kind = ? AND key = ?"
+    sql.executemany(query, [(user_key, kind, key) for kind, key, _ in work])
 
 
 def any_ready(sql: Sql, wanted: Wanted, now: int) -> bool:
@@ -84,7 +101,7 @@ def claim(sql: Sql, wanted: Wanted, now: int) -> Job | None:
         [*values, now],
     ).fetchone()
     # Read again with the user in hand: another worker may have finished that job just before letting go.
-    query = f"SELECT user_key, kind, key, version, attempts, outages FROM jobs WHERE user_key = ? AND {condition}"
+    query = f"SELECT user_key, kind, key, version, attempts, outages, turn FROM jobs WHERE user_key = ? AND {condition}"
     if not owner or not (row := sql.execute(f"{query} ORDER BY turn LIMIT 1", [*owner, *values]).fetchone()):
         return None
     job = Job(random_key(), *row)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from latewood.store.database import Sql
+from latewood.store.database import Database
 from latewood.times import from_micros, now_micros
 
 _COLUMNS = "id, user_id, label, created_at, revoked_at"
@@ -23,39 +23,40 @@ class Key:
     revoked_at: datetime | None
 
 
-def create(sql: Sql, user: str | None, label: str | None = None) -> tuple[Key, str]:
-    """A new key and its secret, which cannot be had again."""
-    id_, now = secrets.token_hex(6), now_micros()
-    secret = f"lw_{id_}_{secrets.token_hex(24)}"
-    sql.execute(
-        "INSERT INTO access_keys (id, digest, user_id, label, created_at) VALUES (?, ?, ?, ?, ?)",
-        (id_, _digest(secret), user, label, now),
-    )
-    return Key(id_, user, label, from_micros(now), None), secret
+class Keys:
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
+    def create(self, user: str | None, label: str | None = None) -> tuple[Key, str]:
+        """A new key and its secret, which cannot be had again."""
+        id_, now = secrets.token_hex(6), now_micros()
+        secret = f"lw_{id_}_{secrets.token_hex(24)}"
+        with self._database.write() as sql:
+            query = "INSERT INTO access_keys (id, digest, user_id, label, created_at) VALUES (?, ?, ?, ?, ?)"
+            sql.execute(query, (id_, _digest(secret), user, label, now))
+        return Key(id_, user, label, from_micros(now), None), secret
 
-def find(sql: Sql, secret: str) -> Key | None:
-    """The key with this secret, unless it is revoked."""
-    query = f"SELECT {_COLUMNS} FROM access_keys WHERE digest = ? AND revoked_at IS NULL"
-    row = sql.execute(query, (_digest(secret),)).fetchone()
-    return _key(row) if row else None
+    def find(self, secret: str) -> Key | None:
+        """The key with this secret, unless it is revoked."""
+        return next(iter(self._select("WHERE digest = ? AND revoked_at IS NULL", _digest(secret))), None)
 
+    def every(self) -> list[Key]:
+        return self._select("ORDER BY created_at, id")
 
-def every(sql: Sql) -> list[Key]:
-    return [_key(row) for row in sql.execute(f"SELECT {_COLUMNS} FROM access_keys ORDER BY created_at, id").fetchall()]
+    def any_made(self) -> bool:
+        return bool(self._select("LIMIT 1"))
 
+    def any_active(self) -> bool:
+        return bool(self._select("WHERE revoked_at IS NULL LIMIT 1"))
 
-def any_made(sql: Sql) -> bool:
-    return sql.execute("SELECT 1 FROM access_keys LIMIT 1").fetchone() is not None
+    def revoke(self, id_: str) -> Key | None:
+        query = f"UPDATE access_keys SET revoked_at = coalesce(revoked_at, ?) WHERE id = ? RETURNING {_COLUMNS}"
+        with self._database.write() as sql:
+            return next(map(_key, sql.execute(query, (now_micros(), id_)).fetchall()), None)
 
-
-def any_active(sql: Sql) -> bool:
-    return sql.execute("SELECT 1 FROM access_keys WHERE revoked_at IS NULL LIMIT 1").fetchone() is not None
-
-
-def revoke(sql: Sql, id_: str) -> Key | None:
-    query = f"UPDATE access_keys SET revoked_at = coalesce(revoked_at, ?) WHERE id = ? RETURNING {_COLUMNS}"
-    return next(map(_key, sql.execute(query, (now_micros(), id_)).fetchall()), None)
+    def _select(self, rest: str, *values: str) -> list[Key]:
+        with self._database.read() as sql:
+            return list(map(_key, sql.execute(f"SELECT {_COLUMNS} FROM access_keys {rest}", values).fetchall()))
 
 
 def _digest(secret: str) -> str:

@@ -1,16 +1,18 @@
-"""Messages, keyed by `seq`, their order of arrival, and the tombstones of erased ones."""
+"""Messages, keyed by `seq`, their order of arrival."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from latewood.language import passages
 from latewood.records import Message
-from latewood.store.database import Sql, batches, marks
+from latewood.store import tombstones
+from latewood.store.database import Sql, delete_rows, marks, rows_in
 from latewood.times import NEVER, from_micros, offset_seconds, to_micros
 
 _COLUMNS = "seq, id, session, role, name, content, at, utc_offset, metadata, importance"
+_SELECT = f"SELECT {_COLUMNS} FROM messages WHERE user_key = ?"
 PAGE = 500
 
 Packed = tuple[bytes, bytes]
@@ -44,55 +46,41 @@ def metadata_pairs(metadata: Mapping[str, Any]) -> set[str]:
 
 
 def insert(sql: Sql, user_key: int, entries: Iterable[tuple[int, Message, Packed]]) -> None:
-    rows = (
-        (
-            *(
-                user_key,
-                seq,
-                m.id,
-                m.session,
-                m.role,
-                m.name,
-                m.content,
-                to_micros(m.at),
-                offset_seconds(m.at),
-            ),
-            *(json.dumps(m.metadata, ensure_ascii=False) if m.metadata else None, m.importance, *packed),
-        )
-        for seq, m, packed in entries
-    )
-    sql.executemany(f"INSERT INTO messages (user_key, {_COLUMNS}, passages, terms) VALUES ({marks(range(13))})", rows)
+    def row(seq: int, m: Message, packed: Packed) -> tuple[object, ...]:
+        metadata = json.dumps(m.metadata, ensure_ascii=False) if m.metadata else None
+        said = m.id, m.session, m.role, m.name, m.content, to_micros(m.at), offset_seconds(m.at), metadata, m.importance
+        return user_key, seq, *said, *packed, passages.VERSION
+
+    query = f"INSERT INTO messages (user_key, {_COLUMNS}, passages, terms, version) VALUES ({marks(range(14))})"
+    sql.executemany(query, (row(*entry) for entry in entries))
 
 
-def _select(sql: Sql, user_key: int, condition: str, values: Sequence[object]) -> dict[int, Message]:
-    rows = sql.execute(f"SELECT {_COLUMNS} FROM messages WHERE user_key = ? AND {condition}", (user_key, *values))
+def repack(sql: Sql, user_key: int, packed: Mapping[int, Packed]) -> None:
+    query = "UPDATE messages SET passages = ?, terms = ?, version = ? WHERE user_key = ? AND seq = ?"
+    sql.executemany(query, [(*fresh, passages.VERSION, user_key, seq) for seq, fresh in packed.items()])
+
+
+def passage_records(sql: Sql, user_key: int, seqs: Sequence[int]) -> dict[int, bytes]:
+    return dict(rows_in(sql, "SELECT seq, passages FROM messages WHERE user_key = ? AND seq IN (...)", user_key, seqs))
+
+
+def _messages(rows: Iterable[Any]) -> dict[int, Message]:
     return {
-        seq: Message(
-            id_,
-            session,
-            role,
-            name,
-            content,
-            from_micros(at, offset),
-            json.loads(meta) if meta else {},
-            weight,
-        )
-        for seq, id_, session, role, name, content, at, offset, meta, weight in rows.fetchall()
+        seq: Message(id_, session, role, name, text, from_micros(at, offset), json.loads(meta) if meta else {}, weight)
+        for seq, id_, session, role, name, text, at, offset, meta, weight in rows
     }
 
 
+def _select(sql: Sql, user_key: int, condition: str, values: Sequence[object]) -> dict[int, Message]:
+    return _messages(sql.execute(f"{_SELECT} AND {condition}", (user_key, *values)).fetchall())
+
+
 def by_seq(sql: Sql, user_key: int, seqs: Sequence[int]) -> dict[int, Message]:
-    found: dict[int, Message] = {}
-    for some in batches(seqs):
-        found |= _select(sql, user_key, f"seq IN ({marks(some)})", some)
-    return found
+    return _messages(rows_in(sql, f"{_SELECT} AND seq IN (...)", user_key, seqs))
 
 
 def by_id(sql: Sql, user_key: int, ids: Sequence[str]) -> dict[int, Message]:
-    found: dict[int, Message] = {}
-    for some in batches(ids):
-        found |= _select(sql, user_key, f"id IN ({marks(some)})", some)
-    return found
+    return _messages(rows_in(sql, f"{_SELECT} AND id IN (...)", user_key, ids))
 
 
 def page(sql: Sql, user_key: int, scope: Scope, after: Position | None) -> tuple[dict[int, Message], Position | None]:
@@ -151,11 +139,9 @@ def index_rows(sql: Sql, user_key: int, after_seq: int, limit: int) -> list[Any]
     ).fetchall()
 
 
-def count(sql: Sql, user_key: int | None) -> int:
-    """One user's, or with None everyone's."""
-    query = "SELECT count(*) FROM messages"
-    rows = sql.execute(query) if user_key is None else sql.execute(f"{query} WHERE user_key = ?", (user_key,))
-    return int(rows.fetchone()[0])
+def outline(sql: Sql, user_key: int) -> list[tuple[str, str, int]]:
+    """The id, session and time of every message."""
+    return sql.execute("SELECT id, session, at FROM messages WHERE user_key = ?", (user_key,)).fetchall()
 
 
 def first_time(sql: Sql, user_key: int, since: int) -> int | None:
@@ -185,28 +171,5 @@ def set_importance(sql: Sql, user_key: int, seqs: Sequence[int], importance: flo
 
 
 def erase(sql: Sql, user_key: int, found: Mapping[int, Message]) -> None:
-    sql.executemany("DELETE FROM messages WHERE user_key = ? AND seq = ?", [(user_key, seq) for seq in found])
-    sql.executemany(
-        "INSERT INTO tombstones (user_key, mark) VALUES (?, ?) ON CONFLICT DO NOTHING",
-        [(user_key, mark) for message in found.values() for mark in _tombstones(message)],
-    )
-
-
-def erased(sql: Sql, user_key: int, messages: Sequence[Message]) -> set[str]:
-    """The ids of those messages that were erased before."""
-    if not sql.execute("SELECT 1 FROM tombstones WHERE user_key = ? LIMIT 1", (user_key,)).fetchone():
-        return set()
-    wanted = {message.id: _tombstones(message) for message in messages}
-    found: set[str] = set()
-    for some in batches([mark for pair in wanted.values() for mark in pair]):
-        rows = sql.execute(
-            f"SELECT mark FROM tombstones WHERE user_key = ? AND mark IN ({marks(some)})", (user_key, *some)
-        )
-        found.update(mark for (mark,) in rows.fetchall())
-    return {id_ for id_, pair in wanted.items() if found.intersection(pair)}
-
-
-def _tombstones(message: Message) -> tuple[str, ...]:
-    """Hashes of the id, and of the same words at the same moment under any id."""
-    known_by = ([message.id], [message.role, message.name, to_micros(message.at), message.content])
-    return tuple(hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:20] for parts in known_by)
+    delete_rows(sql, "messages", user_key, "seq", found)
+    tombstones.put(sql, user_key, [mark for message in found.values() for mark in tombstones.of_message(message)])

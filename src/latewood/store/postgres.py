@@ -106,6 +106,12 @@ class PostgresDatabase:
         with self._transaction("BEGIN ISOLATION LEVEL READ COMMITTED") as sql:
             yield sql
 
+    @contextmanager
+    def alter(self) -> Iterator[Sql]:
+        with self.write() as sql:
+            sql.execute("SELECT pg_advisory_xact_lock(hashtext('latewood'))")
+            yield sql
+
     def scrub(self) -> None:
         """Dead rows and the write-ahead log are the server's to recycle: see docs/operating.md."""
 

@@ -116,6 +116,18 @@ class SqliteDatabase:
             with connection:
                 yield connection
 
+    @contextmanager
+    def alter(self) -> Iterator[Sql]:
+        """References are not enforced, or dropping a table to make it anew would delete every row that refers to it."""
+        with self._connection() as connection, self._writing:
+            connection.executescript("PRAGMA foreign_keys = OFF; PRAGMA synchronous = FULL")
+            try:
+                connection.execute("BEGIN IMMEDIATE")
+                with connection:
+                    yield connection
+            finally:
+                connection.execute("PRAGMA foreign_keys = ON")
+
     def scrub(self) -> None:
         # secure_delete alone is not enough: rebalancing a b-tree leaves copies of rows in pages' free space.
         with self._connection() as connection, self._writing:

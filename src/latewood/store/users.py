@@ -1,13 +1,15 @@
 """Users. A write starts by touching the user's row, which orders all writes to one memory."""
 
+import hashlib
 from dataclasses import dataclass
 from datetime import tzinfo
 
+from latewood.errors import InputError
 from latewood.records import Usage
 from latewood.store.database import Sql, random_key
-from latewood.times import read_zone
+from latewood.times import NEVER, read_zone
 
-_COLUMNS = "key, id, name, timezone, embedder, last_seq, revision, epoch"
+_COLUMNS = "key, id, name, timezone, embedder, last_seq, revision, epoch, incarnation"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,15 +24,26 @@ class Owner:
     last_seq: int
     revision: int
     epoch: int
+    incarnation: int  # random, and new when an erased user comes back
+
+    @property
+    def generation(self) -> tuple[int, int]:
+        """It changes whenever something is taken away, so that whatever was read before must be read again."""
+        return self.incarnation, self.epoch
 
     @property
     def zone(self) -> tzinfo:
         return read_zone(self.timezone or "+00:00")
 
 
+def key_of(user: str) -> int:
+    """It follows from the id, so that a store distributed by user finds one on a single shard."""
+    return int.from_bytes(hashlib.sha256(user.encode()).digest()[:8]) >> 1
+
+
 def find(sql: Sql, user: str) -> Owner | None:
-    row = sql.execute(f"SELECT {_COLUMNS} FROM users WHERE id = ?", (user,)).fetchone()
-    return Owner(*row) if row else None
+    owner = get(sql, key_of(user))
+    return owner if owner and owner.id == user else None
 
 
 def get(sql: Sql, key: int) -> Owner | None:
@@ -38,18 +51,22 @@ def get(sql: Sql, key: int) -> Owner | None:
     return Owner(*row) if row else None
 
 
-def every(sql: Sql) -> list[Owner]:
-    owners = [Owner(*row) for row in sql.execute(f"SELECT {_COLUMNS} FROM users").fetchall()]
-    return sorted(owners, key=lambda owner: owner.id)
+def page(sql: Sql, user: str | None = None, after: str = "", limit: int = NEVER) -> list[Owner]:
+    """In the order of their ids: one user if they are stored, or with None everyone."""
+    if user is not None:
+        return [owner for owner in [find(sql, user)] if owner and owner.id > after]
+    rows = sql.execute(f"SELECT {_COLUMNS} FROM users WHERE id > ? ORDER BY id LIMIT ?", (after, limit))
+    return [Owner(*row) for row in rows.fetchall()]
 
 
 def touch_or_create(sql: Sql, user: str) -> Owner:
-    row = sql.execute(
-        "INSERT INTO users (key, id) VALUES (?, ?) "
-        f"ON CONFLICT (id) DO UPDATE SET revision = users.revision + 1 RETURNING {_COLUMNS}",
-        (random_key(), user),
-    ).fetchall()[0]
-    return Owner(*row)
+    for row in sql.execute(
+        "INSERT INTO users (key, id, incarnation) VALUES (?, ?, ?) ON CONFLICT (key) "
+        f"DO UPDATE SET revision = users.revision + 1 WHERE users.id = excluded.id RETURNING {_COLUMNS}",
+        (key_of(user), user, random_key()),
+    ).fetchall():
+        return Owner(*row)
+    raise InputError(f"The user id {user!r:.40} has the same hash as another user's. Choose another id.")
 
 
 def touch(sql: Sql, key: int) -> Owner | None:
@@ -58,27 +75,34 @@ def touch(sql: Sql, key: int) -> Owner | None:
     return next((Owner(*row) for row in sql.execute(query, (key,)).fetchall()), None)
 
 
-def save(sql: Sql, owner: Owner) -> None:
+def save(sql: Sql, owner: Owner, *, new_epoch: bool = False) -> None:
+    """With `new_epoch`, every loaded index starts afresh, and so does every job in hand."""
     sql.execute(
         "UPDATE users SET name = ?, timezone = ?, embedder = ?, last_seq = ?, epoch = ? WHERE key = ?",
-        (owner.name, owner.timezone, owner.embedder, owner.last_seq, owner.epoch, owner.key),
+        (owner.name, owner.timezone, owner.embedder, owner.last_seq, owner.epoch + new_epoch, owner.key),
     )
 
 
 def spend(sql: Sql, user: str, calls: int = 0, prompt: int = 0, completion: int = 0, dropped: int = 0) -> None:
     sql.execute(
         "UPDATE users SET calls = calls + ?, prompt_tokens = prompt_tokens + ?, "
-        "completion_tokens = completion_tokens + ?, dropped = dropped + ? WHERE id = ?",
-        (calls, prompt, completion, dropped, user),
+        "completion_tokens = completion_tokens + ?, dropped = dropped + ? WHERE key = ?",
+        (calls, prompt, completion, dropped, key_of(user)),
     )
 
 
-def usage(sql: Sql, user: str | None) -> Usage:
-    query = "SELECT sum(calls), sum(prompt_tokens), sum(completion_tokens), sum(dropped) FROM users"
-    rows = sql.execute(query) if user is None else sql.execute(f"{query} WHERE id = ?", (user,))
-    return Usage(*(int(total or 0) for total in rows.fetchone()))
+def totals(sql: Sql, key: int | None) -> tuple[int, Usage, list[str | None]]:
+    """Of one user or of all: how many they are, what the LLM has cost, and the embedders that made their vectors."""
+    whose = [] if key is None else [key]
+    rows = sql.execute(
+        "SELECT embedder, count(*), sum(calls), sum(prompt_tokens), sum(completion_tokens), sum(dropped) FROM users "
+        f"{'WHERE key = ?' * len(whose)} GROUP BY embedder",
+        whose,
+    ).fetchall()
+    count, *usage = (sum(int(row[column]) for row in rows) for column in range(1, 6))
+    return count, Usage(*usage), [row[0] for row in rows]
 
 
 def delete(sql: Sql, key: int) -> None:
-    """Every other table follows by its foreign key."""
+    """Every other table follows by its foreign key, but for the replies of tuning."""
     sql.execute("DELETE FROM users WHERE key = ?", (key,))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from latewood.store.database import Sql, marks
+from latewood.store.database import Sql, delete_rows, marks
 from latewood.store.users import Owner
 
 
@@ -17,12 +17,9 @@ def missing(sql: Sql, user_key: int, seqs: Sequence[int]) -> list[tuple[int, str
 
 
 def insert(sql: Sql, owner: Owner, rows: Iterable[tuple[int, int, bytes]]) -> None:
-    """Store (seq, passages, data), except for messages that were erased in the meantime."""
-    sql.executemany(
-        "INSERT INTO vectors (user_key, seq, revision, passages, data) "
-        "SELECT user_key, seq, ?, ?, ? FROM messages WHERE user_key = ? AND seq = ? ON CONFLICT DO NOTHING",
-        [(owner.revision, passages, data, owner.key, seq) for seq, passages, data in rows],
-    )
+    """Each row is (seq, passages, data)."""
+    query = "INSERT INTO vectors (user_key, revision, seq, passages, data) VALUES (?, ?, ?, ?, ?)"
+    sql.executemany(query, [(owner.key, owner.revision, *row) for row in rows])
 
 
 def opening(sql: Sql, user_key: int, seqs: Sequence[int]) -> dict[int, bytes]:
@@ -40,11 +37,8 @@ def newer(sql: Sql, user_key: int, after: tuple[int, int], limit: int) -> list[A
     ).fetchall()
 
 
-def count(sql: Sql, user_key: int | None) -> int:
-    """One user's, or with None everyone's."""
-    query = "SELECT count(*) FROM vectors"
-    rows = sql.execute(query) if user_key is None else sql.execute(f"{query} WHERE user_key = ?", (user_key,))
-    return int(rows.fetchone()[0])
+def delete(sql: Sql, user_key: int, seqs: Iterable[int]) -> None:
+    delete_rows(sql, "vectors", user_key, "seq", seqs)
 
 
 def clear(sql: Sql, user_key: int) -> None:

@@ -13,7 +13,7 @@ from typing import Any, TextIO
 
 from latewood.errors import InputError
 from latewood.transfer.fields import Fields
-from latewood.transfer.lines import VERSION, Person, Record, Said, decode, encode
+from latewood.transfer.lines import VERSION, MessageRecord, Record, UserRecord, decode, encode, from_format_1
 
 _LONGEST_LINE = 64 << 20
 OPENING = re.compile(r'\s*\{\s*(?:"exported_at"\s*:\s*"[^"]*"\s*,\s*)?"latewood"\s*:')
@@ -56,20 +56,22 @@ def _encoding(path: Path) -> str:
 def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
     """Checked records. Only reading to the end shows that the file is whole. `advance` gets the bytes read."""
     lines = _lines(path, advance)
-    _check_version(path, next(lines)[1])
+    version = _check_version(path, next(lines)[1])
     counts, people, ids = Counter[str](), set[str](), set[str]()
     for number, fields in lines:
         try:
             if fields.raw.get("type") == "end":
                 _check_counts(fields.inner("counts"), counts)
                 break
+            if version == 1:
+                from_format_1(fields.raw)
             record = decode(fields)
-            if isinstance(record, Person):
+            if isinstance(record, UserRecord):
                 _check_new(record.id, people, "user")
                 ids = set()
             elif not people:
                 raise InputError("a user's line must come first.")
-            elif isinstance(record, Said):
+            elif isinstance(record, MessageRecord):
                 _check_new(record.message.id, ids, "message")
         except InputError as error:
             raise _damaged(path, number, str(error)) from None
@@ -102,12 +104,13 @@ def _lines(path: Path, advance: Callable[[int], None]) -> Iterator[tuple[int, Fi
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def _check_version(path: Path, header: Fields) -> None:
+def _check_version(path: Path, header: Fields) -> object:
     version = header.raw.get("latewood")
     if isinstance(version, int) and version > VERSION:
         raise InputError(f"{path} has format {version}, and this Latewood reads up to {VERSION}. Upgrade Latewood.")
-    if version != VERSION:
+    if version not in range(1, VERSION + 1):
         raise _damaged(path, 1, f"the version {version!r:.40} is unknown.")
+    return version
 
 
 def _check_new(id_: str, seen: set[str], what: str) -> None:

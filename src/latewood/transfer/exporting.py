@@ -1,17 +1,19 @@
 """Writes a memory out from one snapshot, a page of messages at a time."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
-from latewood.consolidation import schedule
 from latewood.errors import InputError
+from latewood.jobs.extract import EXTRACT_BY_LLM, window_seqs
+from latewood.jobs.summarise import TREE_JOBS
 from latewood.knowledge.tree import LEVELS, Place
 from latewood.records import Export, ExportFormat
-from latewood.store import dumps, feedback, messages, nodes, portraits, thoughts, users
-from latewood.store.database import Database, Sql, batches
+from latewood.store import extractions, feedback, jobs, messages, profiles, recalls, summaries, tombstones, users
+from latewood.store.database import Database, Sql, batches, count_rows
 from latewood.store.users import Owner
 from latewood.transfer import archive, markdown
 from latewood.transfer.files import read_path, replacing
-from latewood.transfer.lines import TREE_JOBS, Person, Queued, Record, Said, Tombstone
+from latewood.transfer.lines import MessageRecord, Queued, Record, Tombstone, UserRecord
 
 
 def export(database: Database, target: object, user: str | None, format: ExportFormat | None) -> Export:
@@ -21,35 +23,36 @@ def export(database: Database, target: object, user: str | None, format: ExportF
     if format not in ("jsonl", "markdown"):
         raise InputError(f"format must be jsonl or markdown, not {format!r:.40}.")
     with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file, database.read() as sql:
-        owners = users.every(sql) if user is None else list(filter(None, [users.find(sql, user)]))
+        owners = users.page(sql, user)
         if user is not None and not owners:
             raise InputError(f"There is no user {user!r} to export. `latewood users` lists them.")
         if format == "markdown":
             file.writelines(f"{line}\n" for owner in owners for line in markdown.lines(sql, owner))
         else:
             archive.write(file, (record for owner in owners for record in _records(sql, owner)))
-        total = sum(messages.count(sql, owner.key) for owner in owners)
+        total = sum(count_rows(sql, "messages", owner.key) for owner in owners)
     return Export(str(path), format, tuple(owner.id for owner in owners), total)
 
 
 def _records(sql: Sql, owner: Owner) -> Iterator[Record]:
-    yield Person(owner.id, owner.name, owner.timezone)
+    yield UserRecord(owner.id, owner.name, owner.timezone)
     yield from _said(sql, owner)
     for level in LEVELS:
-        yield from nodes.starting(sql, owner.key, level)
-    yield from portraits.every(sql, owner.key)
-    yield from (Queued(kind, Place.parse(key), due) for kind, key, due in dumps.queued(sql, owner.key, TREE_JOBS))
+        yield from summaries.starting(sql, owner.key, level)
+    yield from profiles.every(sql, owner.key)
+    yield from (Queued(kind, Place.parse(key), due) for kind, key, due in jobs.queued(sql, owner.key, TREE_JOBS))
     yield from feedback.every(sql, owner.key)
-    yield from map(Tombstone, dumps.tombstones(sql, owner.key))
+    yield from map(Tombstone, tombstones.every(sql, owner.key))
 
 
-def _said(sql: Sql, owner: Owner) -> Iterator[Said]:
-    recalls, followed_up = dumps.recalls(sql, owner.key), dumps.follow_ups(sql, owner.key)
-    awaiting: set[int] = set()
-    for _, key, _ in dumps.queued(sql, owner.key, [schedule.POST_THINK]):
-        first, last = map(int, key.split("-"))
-        awaiting.update(range(first, last + 1))
+def _said(sql: Sql, owner: Owner) -> Iterator[MessageRecord]:
+    recalled, followed_up = recalls.since(sql, owner.key), defaultdict[int, tuple[str, ...]](tuple)
+    for seq, fact in recalls.followed_up(sql, owner.key):
+        followed_up[seq] += (fact,)
+    awaiting = {seq for _, key, _ in jobs.queued(sql, owner.key, [EXTRACT_BY_LLM.name]) for seq in window_seqs(key)}
     for seqs in batches(range(1, owner.last_seq + 1), 100):
-        thought = thoughts.by_seq(sql, owner.key, seqs)
+        extraction = extractions.by_seq(sql, owner.key, seqs)
         for seq, message in sorted(messages.by_seq(sql, owner.key, seqs).items()):
-            yield Said(message, thought.get(seq), recalls.get(seq), tuple(followed_up.get(seq, ())), seq in awaiting)
+            yield MessageRecord(
+                message, extraction.get(seq), recalled.get(seq), followed_up.get(seq, ()), seq in awaiting
+            )

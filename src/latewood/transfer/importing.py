@@ -6,19 +6,18 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from latewood.arguments import Draft
-from latewood.consolidation import schedule
-from latewood.consolidation.adding import Sorted, add_history, preview_history
-from latewood.consolidation.worker import Progress
+from latewood.engine import Engine
 from latewood.errors import InputError
+from latewood.ingest.messages import Classified, add_messages, preview_history
+from latewood.jobs.extract import windows
 from latewood.knowledge.tree import Place
-from latewood.records import DateOrder, Import, Message, Skip
-from latewood.store.database import Database
+from latewood.records import DateOrder, Import, Message, Progress, Skip
 from latewood.times import read_zone
 from latewood.transfer import archive
+from latewood.transfer.counts import BATCH_CHARACTERS, BATCH_MESSAGES, ImportCounts
 from latewood.transfer.files import read_path
-from latewood.transfer.readers import Conversation, Skipped, read_history
+from latewood.transfer.importers import Conversation, Skipped, read_history
 from latewood.transfer.restoring import restore
-from latewood.transfer.tally import BATCH_CHARACTERS, BATCH_MESSAGES, Tally
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,41 +30,34 @@ class Choices:
     dry_run: bool
 
 
-def import_file(
-    database: Database, source: object, choices: Choices, zone: str, progress: Progress | None, *, with_model: bool
-) -> Import:
-    path = read_path(source, database)
+def import_file(engine: Engine, source: object, choices: Choices, progress: Progress | None) -> Import:
+    path = read_path(source, engine.database)
     if progress is not None and not callable(progress):
         raise InputError("progress must be a function of (done, total).")
     if archive.is_archive(path):
-        return restore(database, path, choices.user, zone, dry_run=choices.dry_run, progress=progress or _unheard)
+        return restore(engine, path, choices.user, dry_run=choices.dry_run, progress=progress or (lambda *_: None))
     history = read_history(path, me=choices.me, date_order=choices.date_order, progress=progress)
-    importer = _Importer(database, choices, zone, Tally(history.format, choices.dry_run), with_model=with_model)
+    importer = _Importer(engine, choices, ImportCounts(history.format, choices.dry_run))
     try:
         for found in history:
             if isinstance(found, Conversation):
                 importer.take(found)
             elif isinstance(found, Skipped):
-                importer.tally.skipped.append(Skip(found.place, found.reason))
+                importer.counts.skipped.append(Skip(found.place, found.reason))
             else:
-                importer.tally.notes.append(found.text)
+                importer.counts.notes.append(found.text)
     except InputError as error:
         importer.flush()
-        if not importer.tally.added or choices.dry_run:
+        if not importer.counts.added or choices.dry_run:
             raise
-        raise InputError(f"{error} The {importer.tally.added:,} new messages before that were stored.") from error
+        raise InputError(f"{error} The {importer.counts.added:,} new messages before that were stored.") from error
     importer.flush()
     return importer.report()
 
 
-def _unheard(done: int, total: int) -> None:
-    pass
-
-
 class _Importer:
-    def __init__(self, database: Database, choices: Choices, zone: str, tally: Tally, *, with_model: bool) -> None:
-        self.tally = tally
-        self._database, self._choices, self._zone, self._with_model = database, choices, zone, with_model
+    def __init__(self, engine: Engine, choices: Choices, counts: ImportCounts) -> None:
+        self.counts, self._engine, self._choices = counts, engine, choices
         self._batch: defaultdict[str, list[tuple[str, list[Draft]]]] = defaultdict(list)
         self._messages = self._characters = self._undated = 0
         self._owners: set[str] = set()
@@ -99,22 +91,22 @@ class _Importer:
         drafts = [draft for _, some in pieces for draft in some]
         try:
             if self._choices.dry_run:
-                found = self._unseen(user, preview_history(self._database, user, drafts, self._zone))
+                found = self._unseen(user, preview_history(self._engine, user, drafts))
             else:
-                found = add_history(self._database, user, drafts, self._zone, with_model=self._with_model)
+                found = add_messages(self._engine, user, drafts, is_history=True)
         except (ValueError, OverflowError) as error:
             if len(pieces) == 1:
-                self.tally.skipped.append(Skip(pieces[0][0], str(error)))
+                self.counts.skipped.append(Skip(pieces[0][0], str(error)))
             else:
                 self._store(user, pieces[: len(pieces) // 2])
                 self._store(user, pieces[len(pieces) // 2 :])
             return
-        self.tally.users.add(user)
-        self.tally.count(found)
-        if self._with_model:
+        self.counts.users.add(user)
+        self.counts.count(found)
+        if self._engine.client:
             self._count_calls(user, found.new)
 
-    def _unseen(self, user: str, found: Sorted) -> Sorted:
+    def _unseen(self, user: str, found: Classified) -> Classified:
         """A dry run stores nothing, so it has to remember what the earlier batches held."""
         sifted = replace(found, new=[])
         for message in found.new:
@@ -126,21 +118,22 @@ class _Importer:
 
     def _count_calls(self, user: str, new: Sequence[Message]) -> None:
         """One for each window, one for each summary of more than one thing, and a profile a month."""
-        said, zone = dict(enumerate(new)), read_zone(self._zone)
-        windows = schedule.windows(said, bulk=True)
-        self.tally.llm_calls += sum(any(said[seq].role == "user" for seq in window) for window in windows)
+        said, zone = dict(enumerate(new)), read_zone(self._engine.settings.timezone)
+        self.counts.llm_calls += sum(
+            any(said[seq].role == "user" for seq in window) for window in windows(said, bulk=True)
+        )
         for message in new:
             for place in Place.of(message, zone).lineage():
                 self._children[user, place] += 1
                 children = self._children[user, place]
-                self.tally.llm_calls += children == 2 or (children == 1 and place.level == "month")
+                self.counts.llm_calls += children == 2 or (children == 1 and place.level == "month")
                 if children > 1:
                     break
 
     def report(self) -> Import:
-        notes = self.tally.notes
-        if self._undated and self.tally.added:
+        notes = self.counts.notes
+        if self._undated and self.counts.added:
             notes.append(f"Messages with no time ({self._undated:,}) are dated now. `at` or --at gives them another.")
         if self._choices.user and len(self._owners) > 1:
             notes.append(f"The file names {len(self._owners):,} users, and all go to {self._choices.user!r}.")
-        return self.tally.report()
+        return self.counts.report()

@@ -2,30 +2,29 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from latewood.arguments import read_id, read_messages, read_optional_id
-from latewood.consolidation import schedule
 from latewood.errors import InputError
-from latewood.knowledge.portraits import Portrait, Stroke
+from latewood.jobs.summarise import TREE_JOBS
+from latewood.knowledge.extractions import Extraction
 from latewood.knowledge.profiles import SECTIONS
 from latewood.knowledge.retention import Recalls
-from latewood.knowledge.thoughts import Claim, Thought
 from latewood.knowledge.tree import Node, Place, Sentence
-from latewood.language.claims import Statement
+from latewood.knowledge.written_profiles import WrittenLine, WrittenProfile
+from latewood.language.claims import Claim
 from latewood.language.feelings import FEELINGS, Feeling
 from latewood.records import Feedback, Message, ProfileLine
 from latewood.settings import MAX_QUERY_CHARACTERS
 from latewood.times import from_micros, read_time, read_zone, to_micros
 from latewood.transfer.fields import Fields
 
-VERSION = 1
-TREE_JOBS = (schedule.SUMMARISE, schedule.WRITE, schedule.PORTRAY)
+VERSION = 2
 
 
 @dataclass(frozen=True, slots=True)
-class Person:
+class UserRecord:
     """A user. The records up to the next one are theirs."""
 
     id: str
@@ -34,11 +33,11 @@ class Person:
 
 
 @dataclass(frozen=True, slots=True)
-class Said:
+class MessageRecord:
     """A message, with all that the store keeps beside it."""
 
     message: Message
-    thought: Thought | None
+    extraction: Extraction | None
     recalls: Recalls | None
     followed_up: tuple[str, ...]
     awaits_llm: bool
@@ -56,16 +55,16 @@ class Tombstone:
     mark: str
 
 
-Record = Person | Said | Node | Portrait | Queued | Feedback | Tombstone
+Record = UserRecord | MessageRecord | Node | WrittenProfile | Queued | Feedback | Tombstone
 
 
 def encode(record: Record) -> dict[str, Any]:
     match record:
-        case Person():
+        case UserRecord():
             return {"type": "user"} | asdict(record)
-        case Said(message, thought, recalls):
+        case MessageRecord(message, extraction, recalls):
             beside = {
-                "thought": thought and _encode_thought(thought),
+                "extraction": extraction and _encode_extraction(extraction),
                 "recalled": recalls and {"times": recalls.times, "last_at": from_micros(recalls.last_at)},
                 "followed_up": record.followed_up,
                 "awaits_llm": record.awaits_llm,
@@ -73,12 +72,12 @@ def encode(record: Record) -> dict[str, Any]:
             return _given({"type": "message"} | asdict(message) | beside)
         case Node():
             times = {name: from_micros(getattr(record, name)) for name in ("start", "end", "last_said")}
-            made = {"origin": record.origin, "digest": record.digest}
+            made = {"origin": record.origin, "digest": record.digest, "version": record.version}
             sentences = [_given(asdict(sentence)) for sentence in record.sentences]
             return {"type": "summary", "id": record.place.id} | times | made | {"sentences": sentences}
-        case Portrait():
+        case WrittenProfile():
             head = {"type": "profile", "subject": record.subject, "last_said": from_micros(record.last_said)}
-            lines = [_given(asdict(s.line) | {"facts": s.facts, "saw": s.saw}) for s in record.strokes]
+            lines = [_given(asdict(s.line) | {"facts": s.facts, "saw": s.saw}) for s in record.lines]
             return head | {"origin": record.origin, "digest": record.digest, "facts": record.facts, "lines": lines}
         case Queued():
             return {"type": "job", "kind": record.kind, "summary": record.place.id, "due": from_micros(record.due)}
@@ -92,28 +91,37 @@ def _given(fields: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value is not False and value not in (None, (), [], {})}
 
 
-def _encode_thought(thought: Thought) -> dict[str, Any]:
-    claims = []
-    for claim in thought.claims:
-        days = claim.statement.days
-        span = {"days": days and {"from": days[0], "until": days[1]}}
-        rests_on = {"also": claim.also, "saw": claim.saw, "by_rules": claim.by_rules}
-        claims.append(_given(asdict(claim.statement) | span | rests_on))
-    feeling = thought.feeling and asdict(thought.feeling)
-    return _given({"origin": thought.origin, "importance": thought.importance, "feeling": feeling, "claims": claims})
+def _encode_extraction(one: Extraction) -> dict[str, Any]:
+    claims = [
+        c | {"days": {"from": c["days"][0], "until": c["days"][1]}} if "days" in c else c for c in one.claim_fields()
+    ]
+    return _given(asdict(replace(one, claims=())) | {"claims": claims})
+
+
+def from_format_1(fields: dict[str, Any]) -> None:
+    """Turn a line of format 1 into one of today's."""
+    if isinstance(thought := fields.pop("thought", None), dict):
+        for claim in claims if isinstance(claims := thought.get("claims"), list) else ():
+            if isinstance(claim, dict) and claim.get("by_rules"):
+                claim["origin"] = "rules"
+        thought["version"] = "rules@1"
+    kind = {"write": "write-summary", "portray": "write-profile"}.get(str(fields.get("kind")), fields.get("kind"))
+    fields |= {"extraction": thought, "kind": kind, "version": "extractive@1 rules@1"}
 
 
 def decode(fields: Fields) -> Record:
     return _DECODERS[fields.choice("type", _DECODERS)](fields)
 
 
-def _person(fields: Fields) -> Person:
+def _person(fields: Fields) -> UserRecord:
     if (timezone := fields.raw.get("timezone")) is not None:
         read_zone(timezone)
-    return Person(read_id(fields.raw.get("id"), "'id'"), read_optional_id(fields.raw.get("name"), "'name'"), timezone)
+    return UserRecord(
+        read_id(fields.raw.get("id"), "'id'"), read_optional_id(fields.raw.get("name"), "'name'"), timezone
+    )
 
 
-def _said(fields: Fields) -> Said:
+def _said(fields: Fields) -> MessageRecord:
     id_, session, at = fields.text("id"), fields.text("session"), fields.time("at")
     fields.choice("role", ("user", "assistant"))
     fields.text("content")
@@ -126,30 +134,36 @@ def _said(fields: Fields) -> Said:
     draft = drafts[0]
     message = Message(id_, session, draft.role, draft.name, draft.content, at, draft.metadata or {}, draft.importance)
     recalled = fields.inner("recalled") if fields.has("recalled") else None
-    return Said(
+    return MessageRecord(
         message,
-        _thought(fields.inner("thought")) if fields.has("thought") else None,
+        _extraction(fields.inner("extraction")) if fields.has("extraction") else None,
         Recalls(recalled.count("times"), to_micros(recalled.time("last_at"))) if recalled else None,
         fields.ids("followed_up"),
         fields.flag("awaits_llm"),
     )
 
 
-def _thought(fields: Fields) -> Thought:
+def _extraction(fields: Fields) -> Extraction:
     felt = fields.inner("feeling") if fields.has("feeling") else None
     feeling = Feeling(felt.number("valence", -1, 1), felt.choice("label", FEELINGS)) if felt else None
-    claims = tuple(map(_claim, fields.each("claims")))
-    return Thought(fields.text("origin"), fields.number("importance", 0, 1), feeling, claims)
+    origin, version = fields.text("origin"), fields.text("version")
+    claims = tuple(_claim(claim, origin) for claim in fields.each("claims"))
+    return Extraction(origin, version, fields.number("importance", 0, 1), feeling, claims)
 
 
-def _claim(fields: Fields) -> Claim:
+def _claim(fields: Fields, origin: str) -> Claim:
     span = fields.inner("days") if fields.has("days") else None
     days = (span.day("from"), span.day("until")) if span else None
     if days and days[0] > days[1]:
         raise fields.wrong("days", "a span that ends after it begins")
-    value, text = fields.text("value", empty=True), fields.text("text", empty=True)
-    statement = Statement(fields.text("subject"), fields.text("relation"), value, text, days, fields.flag("ends"))
-    return Claim(statement, fields.ids("also"), fields.ids("saw"), fields.flag("by_rules"))
+    value, text = (fields.text(key, empty=True) if fields.has(key) else "" for key in ("value", "text"))
+    rest = (
+        fields.flag("ends"),
+        fields.ids("also"),
+        fields.ids("saw"),
+        fields.text("origin") if fields.has("origin") else origin,
+    )
+    return Claim(fields.text("subject"), fields.text("relation"), value, text, days, *rest)
 
 
 def _place(fields: Fields, key: str) -> Place:
@@ -181,18 +195,20 @@ def _node(fields: Fields) -> Node:
         for one in fields.each("sentences")
     )
     digest = fields.text("digest", empty=True)
-    return Node(_place(fields, "id"), start, end, last_said, fields.text("origin"), sentences, digest)
+    return Node(
+        _place(fields, "id"), start, end, last_said, fields.text("origin"), sentences, digest, fields.text("version")
+    )
 
 
-def _portrait(fields: Fields) -> Portrait:
-    strokes = []
+def _profile(fields: Fields) -> WrittenProfile:
+    lines = []
     for one in fields.each("lines"):
         section, sources = one.choice("section", SECTIONS), one.ids("sources", needed=True)
         line = ProfileLine(section, one.text("text"), one.time("at"), sources, one.text("origin"))
-        strokes.append(Stroke(line, one.ids("facts"), one.ids("saw")))
+        lines.append(WrittenLine(line, one.ids("facts"), one.ids("saw")))
     subject, last_said = fields.text("subject"), to_micros(fields.time("last_said"))
     digest = fields.text("digest", empty=True)
-    return Portrait(subject, last_said, fields.text("origin"), digest, fields.count("facts"), tuple(strokes))
+    return WrittenProfile(subject, last_said, fields.text("origin"), digest, fields.count("facts"), tuple(lines))
 
 
 def _queued(fields: Fields) -> Queued:
@@ -217,7 +233,7 @@ _DECODERS: dict[str, Callable[[Fields], Record]] = {
     "user": _person,
     "message": _said,
     "summary": _node,
-    "profile": _portrait,
+    "profile": _profile,
     "job": _queued,
     "feedback": _feedback,
     "tombstone": _tombstone,

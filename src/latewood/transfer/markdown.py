@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from latewood.language.block import one_line
 from latewood.language.labels import speaker
-from latewood.recall import browsing
+from latewood.queries.facts import facts
+from latewood.queries.profile import profile
 from latewood.store import feedback, messages
 from latewood.store.database import Sql
 from latewood.store.messages import Scope
@@ -20,11 +21,11 @@ _NUMBERED = re.compile(r"^(\d+)([.)])")
 def lines(sql: Sql, owner: Owner) -> Iterator[str]:
     clock = Clock.at(None, owner.zone)
     yield from (f"# {_text(owner.name or owner.id)}", "")
-    if profile := browsing.profile(sql, owner, None, clock).lines:
-        yield from ("## Profile", "", *(f"- **{x.section.capitalize()}:** {_text(x.text)}" for x in profile), "")
-    if facts := browsing.facts(sql, owner, None, clock, None, history=True):
+    if about := profile(sql, owner, None, clock).lines:
+        yield from ("## Profile", "", *(f"- **{x.section.capitalize()}:** {_text(x.text)}" for x in about), "")
+    if known := facts(sql, owner, None, clock, None, history=True):
         yield from ("## Facts", "")
-        for fact in facts:
+        for fact in known:
             until = f" until {fact.valid_until.date()}" if fact.valid_until else ""
             yield f"- {_text(fact.text)} (from {fact.valid_from.date()}{until})"
         yield ""

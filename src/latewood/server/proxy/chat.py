@@ -8,15 +8,14 @@ from datetime import UTC, datetime, timedelta
 from itertools import dropwhile, islice
 from typing import Any
 
-from latewood.consolidation.schedule import IDLE
+from latewood.knowledge.tree import IDLE
 from latewood.memory import Memory
 from latewood.records import Message
 from latewood.server.proxy import matching
-from latewood.server.proxy.matching import Anchor
+from latewood.server.proxy.matching import Match
 from latewood.server.proxy.turns import Link, Turn, read_turn, read_turns
+from latewood.services import has_erased
 from latewood.settings import MAX_QUERY_CHARACTERS
-from latewood.store import dumps, users
-from latewood.store import messages as stored
 
 _log = logging.getLogger(__name__)
 
@@ -28,7 +27,7 @@ class Chat:
         self._memory = memory
         self._user = user
         self._named = session
-        self._last: Anchor | None = None  # the turn that the reply will follow
+        self._last: Match | None = None  # the turn that the reply will follow
 
     def begin(self, messages: Sequence[dict[str, Any]], budget: int) -> str:
         """Store what is new, and return the prompt to inject."""
@@ -61,44 +60,44 @@ class Chat:
             chat.append(f"{chat[-1][:half]}\n{chat[-1][-half:]}".strip() or "?")
         return self._memory.recall(chat, user=self._user, budget=budget, reinforce=True).prompt
 
-    def _store(self, turns: Sequence[Turn]) -> Anchor | None:
+    def _store(self, turns: Sequence[Turn]) -> Match | None:
         """Add the turns after the last stored one. None if the final turn was erased, whose reply may repeat it."""
         now = datetime.now(UTC)
         links = Link(self._named or "").through(turns)
-        anchor = matching.by_hash(self._memory, self._user, links, now)
+        match = matching.by_hash(self._memory, self._user, links, now)
         answered = max((index for index, turn in enumerate(turns) if turn.role == "assistant"), default=-1)
-        if answered < 0 and anchor and now - anchor.message.at > timedelta(microseconds=IDLE):
+        if answered < 0 and match and now - match.message.at > timedelta(microseconds=IDLE):
             # Too late for a retry, so the same opening has begun another chat.
-            anchor, links = None, [Link(link.chain, matching.days(now)[-1]) for link in links]
-        elif (anchor.index if anchor else -1) < answered:
-            anchor = self._further(anchor, turns)
-        start = anchor.index + 1 if anchor else 0
+            match, links = None, [Link(link.chain, matching.days(now)[-1]) for link in links]
+        elif (match.index if match else -1) < answered:
+            match = self._further(match, turns)
+        start = match.index + 1 if match else 0
         if start == len(turns):
-            return anchor
-        links = anchor.link.through(turns[start:]) if anchor else links
+            return match
+        links = match.link.through(turns[start:]) if match else links
         if self._is_erased(links[-1], turns[-1], now):
             return None
-        session = self._session(anchor, turns[start]) if anchor else self._named or links[-1].id
-        if start <= answered and self._has_erased():
+        session = self._session(match, turns[start]) if match else self._named or links[-1].id
+        if start <= answered and has_erased(self._memory, self._user):
             # History that is not stored may have been erased under other ids, which no tombstone would show.
             asked = max(index for index, turn in enumerate(turns) if turn.role == "user")
             skipped = max(min(answered + 1, asked) - start, 0)
             start, links = start + skipped, links[skipped:]
         added = self._add(turns[start:], links, session)
-        return Anchor(len(turns) - 1, links[-1], added[-1]) if added and added[-1].id == links[-1].id else None
+        return Match(len(turns) - 1, links[-1], added[-1]) if added and added[-1].id == links[-1].id else None
 
-    def _further(self, anchor: Anchor | None, turns: Sequence[Turn]) -> Anchor | None:
+    def _further(self, match: Match | None, turns: Sequence[Turn]) -> Match | None:
         found = matching.by_words(self._memory, self._user, self._named, turns)
-        if not found or (anchor and found.index <= anchor.index):
-            return anchor
-        if anchor and (edited := turns[anchor.index + 1]).role == "user":
+        if not found or (match and found.index <= match.index):
+            return match
+        if match and (edited := turns[match.index + 1]).role == "user":
             # The client has changed a turn and kept those after it.
             session = found.message.session
             if all(m.content != edited.content for m in self._memory.messages(user=self._user, session=session)):
-                self._add([edited], [anchor.link.then(edited)], session)
+                self._add([edited], [match.link.then(edited)], session)
         return found
 
-    def _session(self, parent: Anchor, turn: Turn) -> str:
+    def _session(self, parent: Match, turn: Turn) -> str:
         """The parent's session, or a new one where the chat parts from another that said the same so far."""
         if self._named:
             return self._named
@@ -117,14 +116,7 @@ class Chat:
         """`add` would check only this link's id, but the chat may have been stored under that of another day."""
         ids = {Link(link.chain, day).id for day in matching.days(now)}
         probes = [Message(id_, "", turn.role, turn.name, turn.content, now, {}, None) for id_ in ids]
-        with self._memory._engine.database.read() as sql:
-            owner = users.find(sql, self._user)
-            return owner is not None and bool(stored.erased(sql, owner.key, probes))
-
-    def _has_erased(self) -> bool:
-        with self._memory._engine.database.read() as sql:
-            owner = users.find(sql, self._user)
-            return owner is not None and any(dumps.tombstones(sql, owner.key))
+        return has_erased(self._memory, self._user, probes)
 
 
 @contextmanager

@@ -8,17 +8,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from latewood.companion import Turn, prompt_for
-from latewood.consolidation.written.window import extraction_prompt, window_around
 from latewood.errors import InputError, StoreError
-from latewood.knowledge.thoughts import RULES, Thought
+from latewood.extraction.llm import extraction_prompt, window_text
+from latewood.extraction.window import load_window
+from latewood.knowledge.extractions import Extraction
 from latewood.memory import Memory
 from latewood.models.prompting import Prompts, as_turns
 from latewood.records import Message
+from latewood.services import engine_of
 from latewood.settings import MAX_QUERY_CHARACTERS, Settings
 from latewood.store.users import Owner
 from latewood.transfer.files import read_path, replacing
+from latewood.tuning.data.extractions import as_reply
 from latewood.tuning.data.replay import Replay, Said, exchanges
-from latewood.tuning.data.thoughts import extraction
 
 REPLY, THINK = TASKS = ("reply", "think")
 
@@ -31,7 +33,7 @@ class Written:
     users: int
     lines: dict[str, int]  # by task
     by_rules: int  # `think` lines that teach the rules' reading and not a model's
-    unread: int  # messages with no thoughts yet
+    unread: int  # messages that are not read yet
     too_long: int  # questions that the companion would refuse
 
 
@@ -47,7 +49,7 @@ def write_data(
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Written:
     """One user's or everyone's. The store is only read. `progress` gets (done, total) messages."""
-    engine = memory._engine
+    engine = engine_of(memory)
     path, owners = read_path(target, engine.database), engine.owners(user)
     if user is not None and not owners:
         raise InputError(f"There is no user {user!r}. `latewood users` lists them.")
@@ -61,7 +63,7 @@ def write_data(
     ):
         maker = _Maker(scratch, prompts or Prompts({}), tasks, budget, llm_only)
         for owner in owners:
-            replay = Replay(engine.database, owner, scratch._engine.database)
+            replay = Replay(engine.database, owner, engine_of(scratch).database)
             for exchange in exchanges(engine.database, owner):
                 for example in maker.examples(replay, exchange):
                     print(_line(owner.id, *example), file=file)
@@ -82,16 +84,16 @@ def write_data(
 
 
 def _scratch_like(memory: Memory, store: Path) -> Memory:
-    vectorizer, settings = memory._engine.vectorizer, memory._engine.settings
+    vectorizer, settings = engine_of(memory).vectorizer, engine_of(memory).settings
     same = Settings(timezone=settings.timezone, preset=settings.preset, without=settings.without, cache_mb=0)
-    return Memory(store, embedder=vectorizer._embedder if vectorizer else False, settings=same, background=False)
+    return Memory(store, embedder=vectorizer.embedder if vectorizer else False, settings=same, background=False)
 
 
 def _check_unchanged(memory: Memory, owners: Sequence[Owner]) -> None:
     """What was erased during the run must not turn up in a file that is finished after it."""
     for owner in owners:
-        now = memory._engine.owner(owner.id)
-        if not now or (now.key, now.epoch) != (owner.key, owner.epoch):
+        now = engine_of(memory).owner(owner.id)
+        if not now or now.generation != owner.generation:
             raise StoreError(
                 f"Something of {owner.id!r} was erased or edited meanwhile, so nothing was written. Run it again."
             )
@@ -120,16 +122,11 @@ class _Maker:
             if REPLY in self.tasks:
                 yield from self._reply(replay.owner.id, first[1], said[1])
             replayed[replay.add(said)] = said
-        made = {seq: thought for seq, (_, _, thought) in replayed.items() if thought}
+        made = {seq: extraction for seq, (_, _, extraction) in replayed.items() if extraction}
         self.noted["unread"] += len(replayed) - len(made)
-        _, message, thought = first
-        if (
-            THINK in self.tasks
-            and message.role == "user"
-            and thought
-            and not (self.llm_only and thought.origin == RULES)
-        ):
-            self.noted["by_rules"] += thought.origin == RULES
+        _, message, extraction = first
+        if THINK in self.tasks and message.role == "user" and extraction and (extraction.by_llm or not self.llm_only):
+            self.noted["by_rules"] += not extraction.by_llm
             yield self._think(replay.owner, {seq: said[1] for seq, said in replayed.items()}, made)
         replay.conclude(made)
 
@@ -142,8 +139,8 @@ class _Maker:
             self.scratch.mark_followed_up(user=user, facts=[plan.id])
         yield REPLY, chat, reply.content
 
-    def _think(self, owner: Owner, new: Mapping[int, Message], made: Mapping[int, Thought]) -> Example:
-        with self.scratch._engine.database.read() as sql:
-            window = window_around(sql, owner, new)
-        chat = [*as_turns(extraction_prompt(self.prompts)), {"role": "user", "content": window.text}]
-        return THINK, chat, extraction(window, made)
+    def _think(self, owner: Owner, new: Mapping[int, Message], made: Mapping[int, Extraction]) -> Example:
+        with engine_of(self.scratch).database.read() as sql:
+            window = load_window(sql, owner, new, context=True)
+        chat = [*as_turns(extraction_prompt(self.prompts)), {"role": "user", "content": window_text(window)}]
+        return THINK, chat, as_reply(window, made)

@@ -7,17 +7,17 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from latewood.knowledge.thoughts import Thought
+from latewood.knowledge.extractions import Extraction
 from latewood.knowledge.tree import LEVELS
 from latewood.language.passages import pack_passages
 from latewood.records import Message
-from latewood.store import messages, nodes, portraits, thoughts, users, vectors
+from latewood.store import extractions, messages, profiles, summaries, users, vectors
 from latewood.store.database import Database, Sql
 from latewood.store.messages import Scope
 from latewood.store.users import Owner
 from latewood.times import NEVER, to_micros
 
-Said = tuple[int, Message, Thought | None]  # with its seq in the real store
+Said = tuple[int, Message, Extraction | None]  # with its seq in the real store
 
 
 def exchanges(source: Database, owner: Owner) -> Iterator[list[Said]]:
@@ -42,7 +42,7 @@ def _history(source: Database, owner: Owner) -> Iterator[Said]:
     while True:
         with source.read() as sql:
             page, after = messages.page(sql, owner.key, Scope(), after)
-            made = thoughts.by_seq(sql, owner.key, list(page))
+            made = extractions.by_seq(sql, owner.key, list(page))
         yield from ((seq, message, made.get(seq)) for seq, message in page.items())
         if after is None:
             return
@@ -54,14 +54,14 @@ class Replay:
     def __init__(self, source: Database, owner: Owner, scratch: Database) -> None:
         with source.read() as sql:
             self._vectors = {seq: (count, data) for _, seq, count, data in vectors.newer(sql, owner.key, (0, 0), NEVER)}
-            tree = [node for level in LEVELS for node in nodes.starting(sql, owner.key, level)]
-            self._portraits = deque(portraits.every(sql, owner.key))
+            tree = [node for level in LEVELS for node in summaries.starting(sql, owner.key, level)]
+            self._profiles = deque(profiles.every(sql, owner.key))
         self._nodes = deque(sorted(tree, key=lambda node: node.last_said))
-        self._thoughts: dict[int, Thought] = {}
+        self._extractions: dict[int, Extraction] = {}
         self._seen: set[str] = set()
         self._scratch = scratch
         with scratch.write(durable=False) as sql:
-            self.owner = replace(owner, key=users.touch_or_create(sql, owner.id).key, last_seq=0)
+            self.owner = replace(owner, incarnation=users.touch_or_create(sql, owner.id).incarnation, last_seq=0)
             users.save(sql, self.owner)
 
     def add(self, said: Said) -> int:
@@ -78,9 +78,9 @@ class Replay:
         self._seen.add(message.id)
         return seq
 
-    def conclude(self, made: Mapping[int, Thought]) -> None:
-        """Thoughts about messages that were added. They take effect with a later message."""
-        self._thoughts.update(made)
+    def conclude(self, made: Mapping[int, Extraction]) -> None:
+        """Extractions from messages that were added. They take effect with a later message."""
+        self._extractions.update(made)
 
     def close(self) -> None:
         with self._scratch.write(durable=False) as sql:
@@ -88,11 +88,13 @@ class Replay:
 
     def _catch_up(self, sql: Sql, now: int) -> None:
         # A model that read a window in bulk may have taken words from later messages. Such work waits for them.
-        ready = [seq for seq, made in self._thoughts.items() if all(self._seen.issuperset(c.saw) for c in made.claims)]
-        thoughts.put(sql, self.owner, {seq: self._thoughts.pop(seq) for seq in ready})
+        ready = [
+            seq for seq, made in self._extractions.items() if all(self._seen.issuperset(c.saw) for c in made.claims)
+        ]
+        extractions.put(sql, self.owner, {seq: self._extractions.pop(seq) for seq in ready})
         while self._nodes and self._nodes[0].last_said < now:
-            nodes.put(sql, self.owner.key, self._nodes.popleft())
-        while self._portraits and self._portraits[0].last_said < now:
-            if not all(self._seen.issuperset(stroke.saw) for stroke in self._portraits[0].strokes):
+            summaries.put(sql, self.owner.key, self._nodes[0].place, self._nodes.popleft())
+        while self._profiles and self._profiles[0].last_said < now:
+            if not all(self._seen.issuperset(written.saw) for written in self._profiles[0].lines):
                 break
-            portraits.put(sql, self.owner.key, self._portraits.popleft())
+            profiles.put(sql, self.owner.key, self._profiles.popleft())

@@ -16,7 +16,7 @@ from latewood.tuning.lora.chats import FEWEST_CHATS, hold_out, read_chats
 
 if TYPE_CHECKING:
     from latewood.tuning.lora.examples import Example
-    from latewood.tuning.lora.model import Learner
+    from latewood.tuning.lora.model import Trainer
 
 Progress = Callable[[int, int], None]
 
@@ -26,7 +26,7 @@ _MOST_TASKS = 10  # Past this, "task" in a stranger's file means something else.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Recipe:
+class Hyperparameters:
     """All that the result depends on, besides the data. A run resumes only under the same."""
 
     model: str
@@ -67,11 +67,13 @@ class Loss:
 class Run:
     """Making one checks the data, the model and the folder. Only `train` loads weights or writes."""
 
-    def __init__(self, data: Path, folder: Path, recipe: Recipe, *, device: str = "auto", progress: Progress) -> None:
-        if not 0 < recipe.learning_rate <= 1 or not 0 < recipe.hold_out <= 0.5:
+    def __init__(
+        self, data: Path, folder: Path, hyper: Hyperparameters, *, device: str = "auto", progress: Progress
+    ) -> None:
+        if not 0 < hyper.learning_rate <= 1 or not 0 < hyper.hold_out <= 0.5:
             raise InputError("The learning rate must be over 0 and up to 1, and the held-out share up to 0.5.")
         corpus = read_chats(data)
-        split = hold_out(corpus.chats, recipe.hold_out, recipe.seed)
+        split = hold_out(corpus.chats, hyper.hold_out, hyper.seed)
         _check_folder(folder)
         if missing := [name for name in ("torch", "transformers", "peft") if not find_spec(name)]:
             raise ModelError(f"Training needs {', '.join(missing)}. Install the extra: pip install 'latewood[lora]'")
@@ -79,12 +81,12 @@ class Run:
         from latewood.tuning.lora.examples import Encoder
         from latewood.tuning.lora.model import choose_device, load_tokenizer
 
-        self._folder, self._recipe = folder, recipe
-        self._identity = asdict(recipe) | {"data": _digest(data)}
+        self._folder, self._hyper = folder, hyper
+        self._identity = asdict(hyper) | {"data": _digest(data)}
         self._checkpoint = self._resumable()
         device = choose_device(device)
-        tokenizer, context = load_tokenizer(recipe.model)
-        max_length = min(recipe.max_length, context or recipe.max_length)
+        tokenizer, context = load_tokenizer(hyper.model)
+        max_length = min(hyper.max_length, context or hyper.max_length)
         encoder = Encoder(tokenizer, max_length)
         self._training, held_out = list["Example"](), list["Example"]()
         for number, chat in enumerate([*split.training, *split.held_out], 1):
@@ -95,11 +97,11 @@ class Run:
                 f"Too few chats fit in {max_length:,} tokens: {len(self._training)} to train on and {len(held_out)} "
                 "to hold out. Raise --max-length, or use shorter prompts."
             )
-        self._held_out = random.Random(recipe.seed).sample(held_out, min(recipe.measure, len(held_out)))
+        self._held_out = random.Random(hyper.seed).sample(held_out, min(hyper.measure, len(held_out)))
         self.plan = Plan(
             device=device,
             examples=len(self._training),
-            steps=recipe.steps or math.ceil(recipe.epochs * len(self._training) / recipe.batch_size),
+            steps=hyper.steps or math.ceil(hyper.epochs * len(self._training) / hyper.batch_size),
             resumed_at=self._checkpoint.get("step", 0),
             held_out=len(self._held_out),
             held_out_by=split.by,
@@ -131,11 +133,11 @@ class Run:
         saved: Callable[[int, float], None],
     ) -> "Result":
         """`progress` gets (done, total) examples, and `saved` each checkpoint's step and training loss."""
-        from latewood.tuning.lora.model import Learner, within_memory
+        from latewood.tuning.lora.model import Trainer, within_memory
 
-        recipe, plan, folder = self._recipe, self.plan, self._folder
+        hyper, plan, folder = self._hyper, self.plan, self._folder
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        total = (plan.steps - plan.resumed_at) * recipe.batch_size + plan.held_out * (1 if self._checkpoint else 2)
+        total = (plan.steps - plan.resumed_at) * hyper.batch_size + plan.held_out * (1 if self._checkpoint else 2)
         done = 0
 
         def advance(examples: int) -> None:
@@ -143,42 +145,42 @@ class Run:
             progress(done := done + examples, total)
 
         with within_memory():
-            learner = Learner(recipe.model, plan.device, recipe.rank, recipe.seed, low_memory=low_memory)
+            trainer = Trainer(hyper.model, plan.device, hyper.rank, hyper.seed, low_memory=low_memory)
             if self._checkpoint:
-                learner.restore(self._checkpoint)
-            before = Loss(**self._checkpoint["before"]) if self._checkpoint else self._measure(learner, advance)
+                trainer.restore(self._checkpoint)
+            before = Loss(**self._checkpoint["before"]) if self._checkpoint else self._measure(trainer, advance)
             losses = []
             for step, batch in islice(
                 zip(range(1, plan.steps + 1), self._batches(), strict=False), plan.resumed_at, None
             ):
-                losses.append(learner.learn(batch, recipe.learning_rate * _schedule(step, plan.steps)))
+                losses.append(trainer.learn(batch, hyper.learning_rate * _schedule(step, plan.steps)))
                 advance(len(batch))
                 if step % save_every == 0 or step == plan.steps:
                     notes = {"run": self._identity, "step": step, "before": asdict(before)}
-                    learner.save_checkpoint(folder / _CHECKPOINT, notes)
+                    trainer.save_checkpoint(folder / _CHECKPOINT, notes)
                     saved(step, sum(losses) / len(losses))
                     losses.clear()
-            learner.save_adapter(folder / _ADAPTER)
-            after = self._measure(learner, advance)
+            trainer.save_adapter(folder / _ADAPTER)
+            after = self._measure(trainer, advance)
             if merge:
-                learner.save_merged(folder / _MERGED)
+                trainer.save_merged(folder / _MERGED)
         return Result(before, after, str(folder / _ADAPTER), str(folder / _MERGED) if merge else None)
 
     def _batches(self) -> Iterator[list["Example"]]:
         """Without end, and the same for the same seed, so that a resumed run sees what an unbroken one would."""
-        shuffler, batch = random.Random(self._recipe.seed), []
+        shuffler, batch = random.Random(self._hyper.seed), []
         while True:
             for example in shuffler.sample(self._training, len(self._training)):
                 batch.append(example)
-                if len(batch) == self._recipe.batch_size:
+                if len(batch) == self._hyper.batch_size:
                     yield batch
                     batch = []
 
-    def _measure(self, learner: "Learner", advance: Callable[[int], None]) -> Loss:
+    def _measure(self, trainer: "Trainer", advance: Callable[[int], None]) -> Loss:
         losses: dict[str | None, float] = {}
         tokens = Counter[str | None]()
         for example in self._held_out:
-            losses[example.task] = losses.get(example.task, 0) + learner.loss(example)
+            losses[example.task] = losses.get(example.task, 0) + trainer.loss(example)
             tokens[example.task] += len(example.targets)
             advance(1)
         tasks = sorted(filter(None, losses)) if len(losses) <= _MOST_TASKS else []

@@ -12,8 +12,8 @@ from typing import IO, Literal, cast
 from latewood.arguments import storable
 from latewood.errors import InputError
 from latewood.evaluation.reading import read_records
-from latewood.transfer.readers.drafting import ROLES, first_label, role_word, text_of
-from latewood.transfer.readers.sources import Source
+from latewood.transfer.importers.drafts import ROLES, first_label, role_word, text_of
+from latewood.transfer.importers.sources import Source
 
 FEWEST_CHATS = 10
 _EXAMPLE = '{"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]}'

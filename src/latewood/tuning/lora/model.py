@@ -69,7 +69,7 @@ def within_memory() -> Iterator[None]:
         ) from None
 
 
-class Learner:
+class Trainer:
     """Examples go through one at a time, so nothing is padded, and a step's size does not bear on memory."""
 
     def __init__(self, model: str, device: str, rank: int, seed: int, *, low_memory: bool) -> None:

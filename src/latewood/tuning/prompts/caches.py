@@ -6,9 +6,11 @@ from typing import Protocol
 
 from latewood.errors import InputError
 from latewood.evaluation.rows import digest
+from latewood.memory import Memory
+from latewood.services import engine_of
 from latewood.store import feedback
-from latewood.store import users as stored_users
-from latewood.store.database import Database, Sql
+from latewood.store.database import Sql, count_rows
+from latewood.store.users import find, key_of, touch
 from latewood.transfer.files import replacing
 
 
@@ -56,8 +58,8 @@ class StoreCache:
     Once anything of a user's has been erased it raises, so the run neither sends nor keeps its stale copy of the text.
     """
 
-    def __init__(self, database: Database, users: Sequence[str]) -> None:
-        self._database = database
+    def __init__(self, memory: Memory, users: Sequence[str]) -> None:
+        self._database = database = engine_of(memory).database
         self._used: set[str] = set()
         with database.read() as sql:
             self._began = {user: _standing(sql, user) for user in users}
@@ -70,15 +72,14 @@ class StoreCache:
         self._used.add(key := digest(key, users))
         with self._database.read() as sql:
             self._check(sql, users)
-            return feedback.get_reply(sql, key)
+            return feedback.get_reply(sql, _whose(users), key)
 
     def put(self, key: str, users: Sequence[str], reply: str) -> None:
-        keys = sorted(self._began[user][0] for user in users)
         with self._database.write() as sql:
-            for user_key in keys:
-                stored_users.touch(sql, user_key)  # An erase under way ends first, and a later one finds this row.
+            for user_key in sorted(map(key_of, users)):
+                touch(sql, user_key)  # An erase under way ends first, and a later one finds this row.
             self._check(sql, users)
-            feedback.put_reply(sql, keys[0] if len(keys) == 1 else None, digest(key, users), reply)
+            feedback.put_reply(sql, _whose(users), digest(key, users), reply)
 
     def clear(self) -> None:
         self._drop(but=frozenset())
@@ -88,7 +89,7 @@ class StoreCache:
         self._drop(but=self._used)
 
     def _drop(self, but: Set[str]) -> None:
-        for user_key, _ in self._began.values():
+        for user_key in map(key_of, self._began):
             with self._database.write() as sql:
                 feedback.drop_replies(sql, user_key, but=but)
 
@@ -97,7 +98,11 @@ class StoreCache:
             raise InputError("Something that this run had read has been erased since. Run it again.")
 
 
+def _whose(users: Sequence[str]) -> int:
+    return key_of(users[0]) if len(users) == 1 else feedback.SEVERAL
+
+
 def _standing(sql: Sql, user: str) -> tuple[int, int]:
-    """The user's key and their number of tombstones. An erase changes one of them."""
-    owner = stored_users.find(sql, user)
-    return (owner.key, feedback.count_tombstones(sql, owner.key)) if owner else (-1, 0)
+    """The user's incarnation and their number of tombstones. An erase changes one of them."""
+    owner = find(sql, user)
+    return (owner.incarnation, count_rows(sql, "tombstones", owner.key)) if owner else (-1, 0)

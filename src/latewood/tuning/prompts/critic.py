@@ -11,7 +11,7 @@ from latewood.arguments import storable
 from latewood.errors import ModelError
 from latewood.language.sentences import clipped
 from latewood.language.tokens import estimate_tokens
-from latewood.models.asking import Asker, Reply
+from latewood.models.client import LlmClient, Reply
 from latewood.models.llm import Completion
 from latewood.models.prompting import Prompts, split_examples
 from latewood.tuning.prompts.metering import Metered
@@ -40,7 +40,7 @@ class Critic:
 
     def __init__(self, llm: Metered, prompts: Prompts) -> None:
         self._meter, self._prompts = llm.meter, prompts
-        self._asker = Asker(llm, prompts, 1, self._watch, threading.Event())
+        self._client = LlmClient(llm, prompts, 1, self._watch, threading.Event())
         self._reasons = False
 
     def diagnose(self, wrong: Answer, texts: Mapping[str, str]) -> Diagnosis:
@@ -75,7 +75,7 @@ class Critic:
         text, reasoned = json.dumps(case, ensure_ascii=False), self._reasons
         try:
             most = room + _ROOM_TO_REASON * reasoned
-            return self._asker.ask("", self._prompts.system(name), text, shape, max_tokens=most)
+            return self._client.ask("", self._prompts.system(name), text, shape, max_tokens=most)
         except ModelError:
             if reasoned == self._reasons:
                 raise

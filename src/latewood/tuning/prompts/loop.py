@@ -8,12 +8,12 @@ from typing import Literal
 
 from latewood.errors import ModelError
 from latewood.models.prompting import packaged, read_folder
+from latewood.tuning.prompts.checks import flaw, leak
 from latewood.tuning.prompts.critic import Critic, Diagnosis
 from latewood.tuning.prompts.material import Split
 from latewood.tuning.prompts.metering import Halt
-from latewood.tuning.prompts.trials import Answer, Bench, Trial
-from latewood.tuning.prompts.versions import Shelf
-from latewood.tuning.prompts.vetting import flaw, leak
+from latewood.tuning.prompts.trials import Answer, Trial, TrialRunner
+from latewood.tuning.prompts.versions import PromptFolder
 
 _BATCH = 4  # wrong answers to a round
 
@@ -50,13 +50,15 @@ class Report:
 
 
 class Tuner:
-    def __init__(self, split: Split, bench: Bench, critic: Critic, shelf: Shelf, least_gain: float) -> None:
-        self._split, self._bench, self._critic, self._shelf = split, bench, critic, shelf
+    def __init__(
+        self, split: Split, runner: TrialRunner, critic: Critic, prompt_folder: PromptFolder, least_gain: float
+    ) -> None:
+        self._split, self._runner, self._critic, self._prompt_folder = split, runner, critic, prompt_folder
         self._least_gain = least_gain
-        self._texts = packaged() | read_folder(shelf.folder)
+        self._texts = packaged() | read_folder(prompt_folder.folder)
 
     def run(self, rounds: int, show: Callable[[Round], None]) -> Report:
-        report, meter = Report(), self._bench.llm.meter
+        report, meter = Report(), self._runner.llm.meter
         try:
             for done in self._rounds(rounds, report):
                 report.rounds.append(done)
@@ -65,11 +67,11 @@ class Tuner:
         except Halt as halt:
             report.ended = "failed" if halt.problem else "cap"
             report.reason = halt.problem or "The cap on calls is reached. The same command goes on from here."
-        return replace(report, calls=meter.calls, cached=meter.cached, problems=list(self._bench.problems))
+        return replace(report, calls=meter.calls, cached=meter.cached, problems=list(self._runner.problems))
 
     def _rounds(self, rounds: int, report: Report) -> Iterator[Round]:
         """All follows from the prompts in use and the replies, so a run that starts again retraces this one."""
-        unseen = self._bench.run(self._texts, self._split.unseen)
+        unseen = self._runner.run(self._texts, self._split.unseen)
         if not any(answer.reply for answer in unseen.answers):
             raise Halt("The LLM answered no question, so there is nothing to compare.")
         report.before = report.after = unseen.score
@@ -78,7 +80,7 @@ class Tuner:
             if unseen.score == 1:
                 report.reason = "Every unseen question is answered rightly, so no rewrite could gain."
                 return
-            training = training or self._bench.run(self._texts, self._split.training)
+            training = training or self._runner.run(self._texts, self._split.training)
             if not (wrong := [answer for answer in training.answers if answer.mark < 1]):
                 report.reason = "Every training question is answered rightly, so there is nothing to learn from."
                 return
@@ -101,7 +103,7 @@ class Tuner:
         try:
             new = self._critic.rewrite(old, blamed[name], failures)
         except ModelError as error:
-            self._bench.problems[f"A rewrite failed. {error}"] = None
+            self._runner.problems[f"A rewrite failed. {error}"] = None
             return replace(done, reason="the critic's reply could not be read"), None
         if reason := leak(old, new, self._split.training):
             return replace(done, outcome="refused", reason=reason), None
@@ -114,7 +116,7 @@ class Tuner:
             try:
                 diagnosis = self._critic.diagnose(answer, self._texts)
             except ModelError as error:
-                self._bench.problems[f"A diagnosis failed. {error}"] = None
+                self._runner.problems[f"A diagnosis failed. {error}"] = None
             else:
                 if diagnosis.blame != "neither":
                     blamed[diagnosis.blame].append((answer, diagnosis))
@@ -124,16 +126,16 @@ class Tuner:
         if reason := flaw(name, self._texts[name], new):
             return replace(done, outcome="refused", reason=reason), None
         # Or the next night's run would undo a rollback.
-        if self._shelf.find(self._shelf.current() | {name: new}):
+        if self._prompt_folder.find(self._prompt_folder.current() | {name: new}):
             return replace(done, outcome="refused", reason="it is a version that was taken out of use"), None
-        trial = self._bench.run(self._texts | {name: new}, self._split.unseen)
+        trial = self._runner.run(self._texts | {name: new}, self._split.unseen)
         done, gain = replace(done, after=trial.score), round(trial.score - unseen.score, 4)
         if trial.failed_jobs > unseen.failed_jobs:
             return replace(done, outcome="refused", reason="more of its replies break the reply schema or fail"), None
         if gain <= 0 or gain < self._least_gain:
             return replace(done, outcome="rejected", reason="it does not gain enough on the unseen questions"), None
         scores = f"Tuned {name}: {unseen.score:.3f} to {trial.score:.3f} on {len(trial.answers)} unseen questions."
-        version = self._shelf.add(self._shelf.current() | {name: new}, scores)
+        version = self._prompt_folder.add(self._prompt_folder.current() | {name: new}, scores)
         self._texts[name] = new
         return replace(
             done, outcome="accepted", reason="it gains on the unseen questions", version=version.number

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from latewood.engine import EmbedderChoice
 from latewood.errors import ModelError
-from latewood.evaluation.answering import Examiner
+from latewood.evaluation.answering import Grader
 from latewood.evaluation.scoring import token_f1
 from latewood.memory import Memory
+from latewood.services import engine_of
 from latewood.settings import Settings
 from latewood.tuning.prompts.material import Case, Conversation
 from latewood.tuning.prompts.metering import Halt, Metered
@@ -40,11 +41,11 @@ class Trial:
 
 
 @dataclass(slots=True)
-class Bench:
+class TrialRunner:
     """`problems` gathers the reasons of the jobs and calls that failed."""
 
     llm: Metered
-    examiner: Examiner
+    grader: Grader
     embedder: EmbedderChoice
     settings: Settings
     budget: int
@@ -75,7 +76,7 @@ class Bench:
         for case in conversation.cases:
             context = memory.recall(case.question.text, user=user, budget=self.budget, at=case.at).text
             # A recall by words alone would be held against the prompt, or for it.
-            if (vectorizer := memory._engine.vectorizer) and vectorizer.problem:
+            if (vectorizer := engine_of(memory).vectorizer) and vectorizer.problem:
                 raise Halt(f"Tuning cannot go on. {vectorizer.problem}")
             known = memory.facts(user=user, at=case.at, history=True)
             facts = [fact.text for fact in known if not set(fact.sources).isdisjoint(case.question.evidence)]
@@ -85,14 +86,14 @@ class Bench:
     def _marked(self, case: Case, context: str) -> tuple[str, float]:
         """Every question gets a mark, so that two prompts are always compared on the same ones."""
         try:
-            reply = self.examiner.answer(case.question, context, case.at)
+            reply = self.grader.answer(case.question, context, case.at)
         except ModelError as error:
             self.problems[f"An answer failed, and was marked 0. {error}"] = None
             return "", 0
         if (overlap := token_f1(case.question.answer or "", reply)) == 1:
             return reply, 1
         try:
-            return reply, self.examiner.judge(case.question, reply).correctness
+            return reply, self.grader.judge(case.question, reply).correctness
         except ModelError as error:
             self.problems[f"A judgement failed, so word overlap stood in for it. {error}"] = None
             return reply, overlap

@@ -30,7 +30,7 @@ class Version:
     prompts: Mapping[str, str]
 
 
-class Shelf:
+class PromptFolder:
     """Change it only while it is `locked`."""
 
     def __init__(self, folder: Path) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date
 from itertools import chain
 
-from latewood.language.claims import SPEAKER, Statement
+from latewood.language.claims import SPEAKER, Claim
 from latewood.language.dates import format_span
 from latewood.language.dates.spans import DAY
 from latewood.language.en.claims import words
@@ -200,14 +200,14 @@ def _predicate(subject: str, predicate: str, reading: Reading) -> bool:
     return bool(found)
 
 
-def _with_article(found: Statement) -> Statement:
+def _with_article(found: Claim) -> Claim:
     """A rule writes "a" without knowing what will follow."""
     if compiled(_VOWEL).match(found.value):
         return replace(found, text=found.text.replace(f" a {found.value}", f" an {found.value}"))
     return found
 
 
-def _claims(rules: list[Rule], subject: str, predicate: str, reading: Reading) -> list[Statement]:
+def _claims(rules: list[Rule], subject: str, predicate: str, reading: Reading) -> list[Claim]:
     if not rules:
         return []
     days: Days | None = None
@@ -224,14 +224,14 @@ def _claims(rules: list[Rule], subject: str, predicate: str, reading: Reading) -
     return RULE_SET.apply(rules, subject, predicate, days, reading.today)
 
 
-def _coming_age(age: Statement, days: Days | None, today: date) -> list[Statement]:
+def _coming_age(age: Claim, days: Days | None, today: date) -> list[Claim]:
     """Worded with a date, so that it is still true after the birthday."""
     when = f"({format_span(*days)})" if days else f"next, as of {today}"
     found = [replace(age, text=f"{age.text[:-1]} {when}.")]
     if days and days[1] - days[0] == DAY:
         month = next(name for name, number in MONTHS.items() if number == days[0].month)
         day = f"{days[0].day} {month.title()}"
-        found.append(Statement(age.subject, "birthday", day, RULE_SET.write(age.subject, f"'s birthday is {day}")))
+        found.append(Claim(age.subject, "birthday", day, RULE_SET.write(age.subject, f"'s birthday is {day}")))
     return found
 
 
@@ -243,7 +243,7 @@ def _introductions(clause: str, reading: Reading) -> None:
             for name in names(match["name"] or match["told"]):
                 if not compiled(words.NATIONALITY).fullmatch(name):
                     text = f"{reading.mention(name)} is {SPEAKER}'s {kin}."
-                    reading.add([Statement(SPEAKER, kin_named(kin) or kin, name, text)])
+                    reading.add([Claim(SPEAKER, kin_named(kin) or kin, name, text)])
 
 
 def _pet(clause: str, reading: Reading) -> bool:
@@ -258,9 +258,9 @@ def _pet(clause: str, reading: Reading) -> bool:
         days = without_dates(clause, reading.today, _PREPOSITION)[1]
         # It may have been known by its name, or only as "a rabbit".
         known_as = filter(None, [name, pet, *compiled(rf"\b{words.ANIMAL}$").findall(pet)])
-        reading.add(Statement(SPEAKER, "pet", value, text, days, ends=True) for value in known_as)
+        reading.add(Claim(SPEAKER, "pet", value, text, days, ends=True) for value in known_as)
     elif name:
-        reading.add([Statement(SPEAKER, "pet", name, f"{SPEAKER} has {article} {pet} called {name}.")])
+        reading.add([Claim(SPEAKER, "pet", name, f"{SPEAKER} has {article} {pet} called {name}.")])
     elif (
         match["bare"] is not None
         and not compiled(_NOT_NEWS).search(pet)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from latewood.language.claims import SPEAKER, Statement
+from latewood.language.claims import SPEAKER, Claim
 from latewood.language.rules import Days, Reading, RuleSet, compiled
 from latewood.language.zh.claims import words
 from latewood.language.zh.claims.clauses import clauses, is_appointment, plain, undated
@@ -81,7 +81,7 @@ def read(sentence: str, reading: Reading) -> None:
             subject = _NOBODY  # So long a clause that no rule knows probably has a subject of its own.
 
 
-def _claims(subject: str, predicate: str, days: Days | None, soon: bool, reading: Reading) -> list[Statement]:
+def _claims(subject: str, predicate: str, days: Days | None, soon: bool, reading: Reading) -> list[Claim]:
     said = plain(predicate)
     if days and days[0] > reading.today and is_appointment(said):
         said = "要" + said  # Chinese needs no word for "will".
@@ -91,17 +91,17 @@ def _claims(subject: str, predicate: str, days: Days | None, soon: bool, reading
         said = "要" + said
     found = RULE_SET.apply(rules_for(said), subject, said, days, reading.today)
     if not found and subject == SPEAKER and (name := compiled(_OWN_NAME).match(said)):
-        return [Statement(SPEAKER, "name", name[1], f"{SPEAKER}叫{name[1]}。")]
+        return [Claim(SPEAKER, "name", name[1], f"{SPEAKER}叫{name[1]}。")]
     return [_with_numeral(each) for each in found]
 
 
-def _with_numeral(found: Statement) -> Statement:
+def _with_numeral(found: Claim) -> Claim:
     """Speech drops the 一 of 有一辆车, and writing does not."""
     before, value, after = found.text.rpartition(found.value or found.text)
     return replace(found, text=compiled(_BARE_MEASURE).sub(r"\1一\2", before) + value + after)
 
 
-def _is_only_a_topic(clause: str, found: list[Statement]) -> bool:
+def _is_only_a_topic(clause: str, found: list[Claim]) -> bool:
     """A bare noun, such as 糖尿病, is as likely to be what the speaker asks about as what they have."""
     return any(each.value == clause and not each.days and each.relation != "plan" for each in found) and clause not in (
         "已婚",
@@ -111,7 +111,7 @@ def _is_only_a_topic(clause: str, found: list[Statement]) -> bool:
     )
 
 
-def _turns_to_a_thing(predicate: str, found: list[Statement]) -> bool:
+def _turns_to_a_thing(predicate: str, found: list[Claim]) -> bool:
     """After "my cat" or "my car", a clause without a subject is about the cat or the car."""
     if found:
         return found[-1].relation in ("pet", "owns", "son", "daughter", "children", "brother", "sister")
@@ -173,8 +173,8 @@ def _introductions(clause: str, reading: Reading) -> None:
             return
 
 
-def _introduction(kin: str, name: str) -> Statement:
-    return Statement(SPEAKER, words.KIN[kin], name, f"{_relative(kin)}叫{name}。")
+def _introduction(kin: str, name: str) -> Claim:
+    return Claim(SPEAKER, words.KIN[kin], name, f"{_relative(kin)}叫{name}。")
 
 
 def _relative(kin: str) -> str:

@@ -1,0 +1,1 @@
+"""What a caller puts into a memory: messages, feedback, and edits such as pins."""

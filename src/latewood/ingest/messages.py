@@ -1,0 +1,127 @@
+"""Stores new messages together with their jobs, in one transaction and with no model."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+
+from latewood.arguments import Draft
+from latewood.engine import Engine
+from latewood.errors import InputError
+from latewood.jobs.base import for_messages, queue
+from latewood.knowledge.tree import IDLE
+from latewood.language.passages import pack_passages
+from latewood.records import Message
+from latewood.store import messages, tombstones, users
+from latewood.store.database import Sql
+from latewood.store.messages import Packed
+from latewood.store.users import Owner
+from latewood.times import from_micros, localize, now_micros, to_micros, zone_name
+
+_AUTOMATIC = "auto-"
+_FEW = 4  # messages, which are tokenised too quickly to be worth a read beforehand
+_NOBODY = Owner(-1, "", None, None, None, 0, 0, 0, 0)  # stands for a user who is not stored yet
+
+
+@dataclass(frozen=True, slots=True)
+class Classified:
+    """Messages by how they stand to the store."""
+
+    new: list[Message] = field(default_factory=list)
+    known: list[Message] = field(default_factory=list)
+    erased: list[Message] = field(default_factory=list)
+    changed: list[Message] = field(default_factory=list)  # their ids belong to other text
+    stored: list[Message] = field(default_factory=list)  # the new and the known, in the order given
+
+
+def preview_history(engine: Engine, user: str, drafts: Sequence[Draft]) -> Classified:
+    with engine.database.read() as sql:
+        owner = _zoned(users.find(sql, user) or _NOBODY, drafts, engine.settings.timezone)
+        return classify(sql, owner.key, _complete(sql, owner, drafts, now_micros()))
+
+
+def classify(sql: Sql, user_key: int | None, given: Sequence[Message]) -> Classified:
+    key, found = _NOBODY.key if user_key is None else user_key, Classified()
+    stored = {m.id: m for m in messages.by_id(sql, key, [m.id for m in given]).values()}
+    erased = tombstones.erased(sql, key, [m for m in given if m.id not in stored])
+    for message in given:
+        same = stored.get(message.id)
+        if message.id in erased:
+            found.erased.append(message)
+        elif same and (same.role, same.content) != (message.role, message.content):
+            found.changed.append(message)
+        else:
+            (found.known if same else found.new).append(message)
+            found.stored.append(stored.setdefault(message.id, message))
+    return found
+
+
+def add_messages(engine: Engine, user: str, drafts: Sequence[Draft], *, is_history: bool = False) -> Classified:
+    """In an imported history, an id with other text is left out, and the LLM reads even a few messages in bulk."""
+    packed = _pack_ahead(engine, user, drafts) if is_history or len(drafts) > _FEW else {}
+    with engine.database.write() as sql:
+        now = now_micros()
+        owner = _zoned(users.touch_or_create(sql, user), drafts, engine.settings.timezone)
+        found = classify(sql, owner.key, _complete(sql, owner, drafts, now))
+        if found.changed and not is_history:
+            raise InputError(f"The id {found.changed[0].id!r} belongs to another message. Give this one a new id.")
+        new = dict(enumerate(found.new, owner.last_seq + 1))
+        rows = [
+            (seq, m, packed.get((m.content, m.at.date())) or pack_passages(m.content, m.at.date()))
+            for seq, m in new.items()
+        ]
+        messages.insert(sql, owner.key, rows)
+        users.save(sql, replace(owner, last_seq=owner.last_seq + len(new)))
+        queue(sql, owner.key, for_messages(engine, new, bulk=is_history))
+    return found
+
+
+def _pack_ahead(engine: Engine, user: str, drafts: Sequence[Draft]) -> dict[tuple[str, date], Packed]:
+    """Tokenise the new messages before the write lock is taken. The day is in the key, as it may turn meanwhile."""
+    with engine.database.read() as sql:
+        owner = _zoned(users.find(sql, user) or _NOBODY, drafts, engine.settings.timezone)
+        known = {m.id for m in messages.by_id(sql, owner.key, [d.id for d in drafts if d.id]).values()}
+    now = from_micros(now_micros(), owner.zone)
+    return {
+        key: pack_passages(*key) for key in {(d.content, (d.at or now).date()) for d in drafts if d.id not in known}
+    }
+
+
+def _zoned(owner: Owner, drafts: Sequence[Draft], default_zone: str) -> Owner:
+    if owner.timezone is not None:
+        return owner
+    first = drafts[0].at
+    return replace(owner, timezone=zone_name(first) if first and first.utcoffset() is not None else default_zone)
+
+
+def _complete(sql: Sql, owner: Owner, drafts: Sequence[Draft], now: int) -> list[Message]:
+    zone = owner.zone
+    times = [localize(draft.at, zone) if draft.at else from_micros(now, zone) for draft in drafts]
+    sessions = _automatic_sessions(sql, owner, [at for d, at in zip(drafts, times, strict=True) if not d.session])
+    return [
+        Message(
+            id=draft.id or secrets.token_hex(8),
+            session=draft.session or sessions[to_micros(at)],
+            role=draft.role,
+            name=draft.name,
+            content=draft.content,
+            at=at,
+            metadata=dict(draft.metadata or {}),
+            importance=draft.importance,
+        )
+        for draft, at in zip(drafts, times, strict=True)
+    ]
+
+
+def _automatic_sessions(sql: Sql, owner: Owner, times: Sequence[datetime]) -> dict[int, str]:
+    """A session for each moment: that of a message less than 30 minutes away, or else a new one."""
+    sessions: dict[int, str] = {}
+    previous = None
+    for at in sorted({to_micros(at) for at in times}):
+        if previous is not None and at - previous < IDLE:
+            sessions[at] = sessions[previous]
+        else:
+            near = messages.session_near(sql, owner.key, _AUTOMATIC, at, IDLE)
+            sessions[at] = near or f"{_AUTOMATIC}{from_micros(at):%Y%m%dT%H%M%SZ}"
+        previous = at
+    return sessions

@@ -1,0 +1,104 @@
+"""Reads each new message for claims, mood and importance: at once with the local extractor, and later with the LLM."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+
+from latewood.engine import Engine
+from latewood.errors import ModelError
+from latewood.extraction import extract
+from latewood.extraction.llm import LlmExtractor, extraction_prompt
+from latewood.extraction.window import LIVE, Window, load_window
+from latewood.jobs.base import Kind, block_of, blocks, queue
+from latewood.jobs.derive import asking, derive
+from latewood.jobs.embed import embed
+from latewood.jobs.summarise import session_work
+from latewood.knowledge.citations import SHOWN_TOKENS
+from latewood.knowledge.extractions import Extraction
+from latewood.language.tokens import estimate_tokens
+from latewood.records import Message
+from latewood.store import extractions, messages
+from latewood.store.database import Sql, batches
+from latewood.store.jobs import Job
+from latewood.store.users import Owner
+from latewood.times import DAY
+
+_WINDOW, _WINDOW_TOKENS = 38, 2000  # with two earlier messages, 40
+
+EXTRACT = Kind("extract", 1, None, lambda new, _: blocks(new))
+EXTRACT_BY_LLM = Kind("extract-by-llm", DAY, "llm", lambda new, bulk: map(window_key, windows(new, bulk=bulk)))
+
+
+@EXTRACT
+def _run(engine: Engine, job: Job) -> None:
+    _extract(engine, job, block_of(job), lambda stored: True)
+
+
+@EXTRACT_BY_LLM
+def _run_with_llm(engine: Engine, job: Job) -> None:
+    client, seqs = engine.need_llm(), window_seqs(job.key)
+    origin = client.origin(extraction_prompt(client.prompts))
+    # A window that failed may have been too long or too slow for the model, so later attempts halve it.
+    for some in batches(seqs, max(LIVE, len(seqs) >> min(job.attempts + job.outages // 2, 4))):
+        _extract(engine, job, some, lambda stored: stored.origin == origin, room=1024 if len(some) <= LIVE else 4096)
+
+
+def _extract(
+    engine: Engine, job: Job, seqs: Sequence[int], is_done: Callable[[Extraction], bool], room: int = 0
+) -> None:
+    """With `room` for a reply, the LLM reads too."""
+
+    def gather(sql: Sql, owner: Owner) -> Window | None:
+        stored = extractions.by_seq(sql, owner.key, seqs)
+        said = messages.by_seq(sql, owner.key, [seq for seq in seqs if seq not in stored or not is_done(stored[seq])])
+        is_due = any(message.role == "user" or not room for message in said.values())
+        return window_for(engine, sql, owner, said, context=bool(room)) if is_due else None
+
+    def make(owner: Owner, window: Window) -> tuple[tuple[Window, dict[int, Extraction]], int]:
+        llm = [LlmExtractor(engine.need_llm(), asking(engine, job, owner), room)] if room else []
+        made, dropped = extract(window, [engine.extractor, *llm])
+        return (window, made), dropped
+
+    def store(sql: Sql, owner: Owner, made: tuple[Window, dict[int, Extraction]]) -> None:
+        extractions.put(sql, owner, made[1])
+        queue(sql, owner.key, session_work(made[0].new.values(), owner.zone))
+
+    with suppress(ModelError):  # Mood then goes by words.
+        embed(engine, job.user_key, seqs, replies=False)
+    derive(engine, job, gather, make, store)
+
+
+def window_for(engine: Engine, sql: Sql, owner: Owner, said: Mapping[int, Message], *, context: bool) -> Window:
+    usable = engine.vectorizer and engine.vectorizer.name == owner.embedder and not engine.vectorizer.problem
+    return load_window(sql, owner, said, context=context or engine.extractor.needs_context, with_vectors=bool(usable))
+
+
+def shown_tokens(message: Message) -> int:
+    return min(SHOWN_TOKENS[message.role], estimate_tokens(message.content[:8000]))
+
+
+def windows(said: Mapping[int, Message], *, bulk: bool = False) -> list[list[int]]:
+    """The seqs for each call of the LLM: an exchange a call for live chat, and up to 40 messages for bulk."""
+    is_live = not bulk and len(said) <= LIVE
+    groups: list[list[int]] = []
+    size = 0
+    for seq, message in said.items():
+        tokens = shown_tokens(message)
+        if is_live:
+            is_full = bool(groups) and len(groups[-1]) >= 2 and message.role == "user"
+        else:
+            is_full = bool(groups) and (len(groups[-1]) >= _WINDOW or size + tokens > _WINDOW_TOKENS)
+        if not groups or is_full or seq - groups[-1][0] > 10 * _WINDOW:
+            groups.append([])
+            size = 0
+        groups[-1].append(seq)
+        size += tokens
+    return groups
+
+
+def window_key(seqs: Sequence[int]) -> str:
+    return f"{seqs[0]}-{seqs[-1]}"
+
+
+def window_seqs(key: str) -> range:
+    first, last = map(int, key.split("-"))
+    return range(first, last + 1)

@@ -1,0 +1,128 @@
+"""Derives again the rows that another version made: a user at a time and a batch at a time, with no LLM.
+
+The index comes first, then the extractions, then the summaries. Each old row serves until its batch commits.
+A job's key says where it has got to, as a table and the last seq done.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import takewhile
+from typing import Any
+
+from latewood.engine import Engine
+from latewood.errors import ModelError
+from latewood.extraction import extract, merge
+from latewood.extraction.window import Window
+from latewood.jobs.base import Kind, queue
+from latewood.jobs.derive import derive
+from latewood.jobs.embed import embedding_work
+from latewood.jobs.extract import window_for
+from latewood.jobs.worker import Outage
+from latewood.knowledge.extractions import Extraction
+from latewood.knowledge.tree import Node, Place
+from latewood.language import passages
+from latewood.records import Message
+from latewood.store import extractions, jobs, messages, meta, summaries, users, vectors, versions
+from latewood.store.database import Sql
+from latewood.store.jobs import Job
+from latewood.store.messages import Packed
+from latewood.store.users import Owner
+from latewood.summaries.nodes import upgraded, version_over
+from latewood.times import DAY, now_micros
+
+BATCH = 256  # messages
+
+REDERIVE = Kind("rederive", 365 * DAY)  # whenever nothing else waits
+[FROM_THE_START] = REDERIVE.work(["messages/0"])
+
+
+def current_versions(engine: Engine) -> dict[str, str]:
+    """By table, in the order of deriving."""
+    stamp = engine.extractor.stamp
+    return {"messages": passages.VERSION, "extractions": stamp, "summaries": version_over([stamp])}
+
+
+def queue_everyone(engine: Engine) -> None:
+    """On opening. The store notes the versions that it was last queued for, so as a rule this is one small read."""
+    wanted = ", ".join(current_versions(engine).values())
+    with engine.database.read() as sql:
+        if meta.get(sql, "versions") == wanted:
+            return
+    with engine.database.write() as sql:
+        meta.put(sql, "versions", wanted)
+        jobs.enqueue_for_all(sql, FROM_THE_START, now_micros() + REDERIVE.priority)
+
+
+@REDERIVE
+def _run(engine: Engine, job: Job) -> None:
+    (begun, done), current = job.key.split("/"), current_versions(engine)
+    for table in list(current)[list(current).index(begun) :]:
+        with engine.database.read() as sql:
+            stale = versions.stale(sql, job.user_key, table, current[table], int(done) * (table == begun), BATCH + 1)
+        if stale:
+            _STEPS[table](engine, job, stale)
+            following = f"{table}/{0 if table == 'summaries' else stale[:BATCH][-1]}"
+            with engine.database.write(durable=False) as sql:
+                if users.touch(sql, job.user_key):  # Ahead of the other users' turns, so that this one gets finished.
+                    jobs.enqueue(sql, job.user_key, REDERIVE.work([following]), job.turn - 1)
+            return
+
+
+def _index(engine: Engine, job: Job, stale: Sequence[int]) -> None:
+    def make(_: Owner, said: dict[int, Message]) -> tuple[dict[int, Packed], int]:
+        return {seq: passages.pack_passages(m.content, m.at.date()) for seq, m in said.items()}, 0
+
+    def store(sql: Sql, owner: Owner, packed: dict[int, Packed]) -> None:
+        old, spans = messages.passage_records(sql, owner.key, list(packed)), passages.unpack_spans
+        recut = [seq for seq in packed if spans(packed[seq][0]) != spans(old[seq])]
+        messages.repack(sql, owner.key, packed)
+        vectors.delete(sql, owner.key, recut)
+        queue(sql, owner.key, embedding_work(recut))
+        # Loading an index is slow, so a loaded one serves to the last batch, unless new vectors would not fit it.
+        users.save(sql, owner, new_epoch=bool(recut) or len(stale) <= BATCH)
+
+    derive(engine, job, lambda sql, owner: messages.by_seq(sql, owner.key, stale[:BATCH]), make, store)
+
+
+def _extractions(engine: Engine, job: Job, stale: Sequence[int]) -> None:
+    def gather(sql: Sql, owner: Owner) -> tuple[Window, dict[int, Extraction]] | None:
+        stored = extractions.by_seq(sql, owner.key, stale[:BATCH])
+        said = messages.by_seq(sql, owner.key, list(stored))
+        return (window_for(engine, sql, owner, said, context=False), stored) if said else None
+
+    def make(owner: Owner, material: tuple[Window, dict[int, Extraction]]) -> tuple[dict[int, Extraction], int]:
+        window, stored = material
+        made = extract(window, [engine.extractor])[0]
+        return {seq: merge(made[seq], old) if old.by_llm else made[seq] for seq, old in stored.items()}, 0
+
+    with engine.database.read() as sql:
+        user = users.get(sql, job.user_key)
+    try:
+        if engine.vectorizer and user and user.embedder == engine.vectorizer.name:  # Or moods would be read worse.
+            engine.vectorizer.passages(["ready"])
+    except ModelError as error:
+        raise Outage(str(error)) from error
+    derive(engine, job, gather, make, extractions.put)
+
+
+def _summaries(engine: Engine, job: Job, stale: Sequence[str]) -> None:
+    """The first stale node's month, or as much of it as has closed."""
+
+    def gather(sql: Sql, owner: Owner) -> list[Node] | None:
+        lineage = Place.parse(stale[0]).lineage()
+        stored = summaries.at(sql, owner.key, lineage)
+        closed = list(takewhile(stored.__contains__, lineage))
+        return upgraded(sql, owner, stored[closed[-1]]) if closed else None
+
+    def store(sql: Sql, owner: Owner, made: list[Node]) -> None:
+        for node in made:
+            summaries.put(sql, owner.key, node.place, replace(node, version=current_versions(engine)["summaries"]))
+
+    derive(engine, job, gather, lambda _, made: (made, 0), store)
+
+
+_STEPS: dict[str, Callable[[Engine, Job, Any], None]] = {
+    "messages": _index,
+    "extractions": _extractions,
+    "summaries": _summaries,
+}

@@ -1,0 +1,59 @@
+"""A profile as a model wrote it at one moment, and how it is kept true afterwards."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+
+from latewood.knowledge.profiles import ProfileRequest, lines_from_facts
+from latewood.records import ProfileLine
+
+
+@dataclass(frozen=True, slots=True)
+class WrittenLine:
+    """A written line, with the facts that it cites and the other messages that its words may come from."""
+
+    line: ProfileLine
+    facts: tuple[str, ...]
+    saw: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class WrittenProfile:
+    subject: str  # a key of the fact base
+    last_said: int
+    origin: str
+    digest: str  # of the facts that it was written from
+    facts: int  # how many those were
+    lines: tuple[WrittenLine, ...]
+
+    @property
+    def rests_on(self) -> set[str]:
+        return {id_ for written in self.lines for id_ in (*written.line.sources, *written.saw)}
+
+    def current_lines(self, request: ProfileRequest) -> list[ProfileLine]:
+        """The lines whose facts still hold, and the rules' lines for all that those do not cover."""
+        current = {
+            fact.id: fact for fact in request.fact_base.about(request.subject, request.until) if not fact.closed_by
+        }
+        true = [s for s in self.lines if current.keys() >= set(s.facts) and request.shows(s.line.sources)]
+        covered = {
+            id_
+            for written in true
+            for id_ in written.facts
+            if current[id_].wording.value.casefold() in written.line.text.casefold()
+        }
+        return [written.line for written in true] + lines_from_facts(request, skip=covered)
+
+
+def encode_lines(lines: Sequence[WrittenLine]) -> str:
+    return json.dumps([asdict(written) for written in lines], ensure_ascii=False, default=datetime.isoformat)
+
+
+def decode_lines(text: str) -> tuple[WrittenLine, ...]:
+    lines = []
+    for fields in json.loads(text):
+        line = ProfileLine(**fields["line"])
+        line = replace(line, at=datetime.fromisoformat(fields["line"]["at"]), sources=tuple(line.sources))
+        lines.append(WrittenLine(line, tuple(fields["facts"]), tuple(fields["saw"])))
+    return tuple(lines)

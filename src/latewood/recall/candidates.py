@@ -1,0 +1,57 @@
+"""What recall considers, and the shape of the stages that it passes through."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from latewood.language.block import one_line
+from latewood.recall.retrieve import Search
+from latewood.records import ItemKind
+from latewood.store.database import Sql
+from latewood.times import EPOCH, NEVER
+
+
+@dataclass(eq=False)
+class Candidate:
+    """A passage has only its `slot` and its scores until it is quoted."""
+
+    kind: ItemKind
+    score: float
+    id: str = ""
+    label: str = ""
+    sentences: Sequence[str] = ()
+    at: datetime = EPOCH
+    sources: tuple[str, ...] = ()
+    reason: str = ""  # why it is offered, unless it is a passage
+    place: tuple[int, int] = (NEVER, 0)  # its order among the lines of one moment: a message's seq and offset
+    retention: float = 1.0
+    slot: int = -1  # a passage's, in the pool
+    companions: Sequence["Candidate"] = ()  # it comes with these or not at all
+    proposed_by: "Source | None" = None
+
+    @property
+    def is_passage(self) -> bool:
+        return self.slot >= 0
+
+    @cached_property
+    def text(self) -> str:
+        return f"{self.label}: {one_line(''.join(self.sentences))}"
+
+
+Stage = Callable[[Sql, Search, Iterable[Candidate]], Iterable[Candidate]]
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A stage that only adds candidates. Those of a source with a `share` of the budget go ahead of the others."""
+
+    propose: Stage
+    share: float = 1.0
+    least_tokens: int = 0  # however small the budget
+
+    def __call__(self, sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Candidate]:
+        yield from (earlier := list(found))
+        for candidate in self.propose(sql, search, earlier):
+            candidate.proposed_by = self
+            yield candidate

@@ -1,0 +1,40 @@
+"""Writes the chosen candidates out: as text in time order under their days, and as items with the best first."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import groupby
+
+from latewood.language.block import wrap
+from latewood.language.dates import format_span
+from latewood.recall.candidates import Candidate
+from latewood.recall.rank import NUDGE
+from latewood.recall.retrieve import Search
+from latewood.records import Item, Plan, Recollection
+
+_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+
+
+def render(search: Search, chosen: list[Candidate]) -> Recollection:
+    # The caller's count need not be the sum of its parts, so the text is counted whole.
+    while (tokens := search.request.count(text) if (text := context_text(chosen)) else 0) > search.request.budget:
+        chosen.pop()
+    explained = iter(search.ranker.explain(search.matrix, [one.slot for one in chosen if one.is_passage]))
+    items = sorted((_item(one, explained) for one in chosen), key=lambda item: -item.score)
+    people, dates = tuple(search.question.people), tuple(format_span(d.start, d.end) for d in search.question.dates)
+    return Recollection(text, wrap(text), tokens, tuple(items), Plan(search.intent.kind, people, dates))
+
+
+def context_text(chosen: Sequence[Candidate]) -> str:
+    days = groupby(sorted(chosen, key=lambda one: (one.at, one.place)), lambda one: one.at.date())
+    return "\n".join(line for day, of_day in days for line in (heading(day), *(one.text for one in of_day)))
+
+
+def heading(day: date) -> str:
+    return f"{day} {_WEEKDAYS[day.weekday()]}"
+
+
+def _item(one: Candidate, explained: Iterator[dict[str, float]]) -> Item:
+    signals = (
+        next(explained) | {"retention": round(NUDGE * one.retention, 3)} if one.is_passage else {one.reason: one.score}
+    )
+    return Item(one.id, one.kind, one.text, one.at, one.score, signals, one.retention, one.sources)

@@ -1,0 +1,91 @@
+"""What was extracted from each message."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from latewood.knowledge.extractions import Extraction, decode_claims
+from latewood.knowledge.fact_base import FactBase
+from latewood.language.feelings import Feeling
+from latewood.language.relations import relation
+from latewood.store import recalls
+from latewood.store.database import Sql, rows_in
+from latewood.store.users import Owner
+from latewood.times import from_micros
+
+_COLUMNS = "seq, origin, version, importance, valence, feeling, claims"
+_WITH_MESSAGES = "extractions t JOIN messages m ON m.user_key = t.user_key AND m.seq = t.seq"
+
+
+def put(sql: Sql, owner: Owner, found: Mapping[int, Extraction]) -> None:
+    def row(seq: int, one: Extraction) -> tuple[object, ...]:
+        felt = (one.feeling.valence, one.feeling.label) if one.feeling else (None, None)
+        claims = one.encode_claims() if one.claims else None
+        return owner.key, owner.revision, seq, one.origin, one.version, one.importance, *felt, claims
+
+    # A replaced row keeps a list even if it is empty, so that loaded fact bases see the old claims go.
+    sql.executemany(
+        f"INSERT INTO extractions (user_key, revision, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) "
+        "ON CONFLICT (user_key, seq) DO UPDATE SET revision = excluded.revision, origin = excluded.origin, "
+        "version = excluded.version, importance = excluded.importance, feeling = excluded.feeling, "
+        "valence = excluded.valence, "
+        "claims = coalesce(excluded.claims, CASE WHEN extractions.claims IS NOT NULL THEN '[]' END)",
+        [row(*item) for item in found.items()],
+    )
+
+
+def by_seq(sql: Sql, user_key: int, seqs: Sequence[int]) -> dict[int, Extraction]:
+    rows = rows_in(sql, f"SELECT {_COLUMNS} FROM extractions WHERE user_key = ? AND seq IN (...)", user_key, seqs)
+    return {
+        seq: Extraction(
+            origin, version, rated, Feeling(valence, label) if label else None, decode_claims(claims, origin)
+        )
+        for seq, origin, version, rated, valence, label, claims in rows
+    }
+
+
+def dependent_seqs(sql: Sql, user_key: int) -> list[int]:
+    """The messages with a claim that rests on other messages too."""
+    query = "SELECT seq FROM extractions WHERE user_key = ? AND claims IS NOT NULL AND (claims LIKE ? OR claims LIKE ?)"
+    return [seq for (seq,) in sql.execute(query, (user_key, '%"also":%', '%"saw":%')).fetchall()]
+
+
+def ratings(sql: Sql, user_key: int, after: tuple[int, int], limit: int) -> list[Any]:
+    """(revision, seq, importance) in the order of writing."""
+    return sql.execute(
+        "SELECT revision, seq, importance FROM extractions WHERE user_key = ? AND (revision, seq) > (?, ?) "
+        "ORDER BY revision, seq LIMIT ?",
+        (user_key, *after, limit),
+    ).fetchall()
+
+
+def feelings(sql: Sql, owner: Owner, name: str | None, until: int) -> list[tuple[str, datetime, Feeling]]:
+    """What one speaker felt, in time order. With no `name`, the speaker is the user."""
+    rows = sql.execute(
+        f"SELECT m.id, m.at, m.name, t.valence, t.feeling FROM {_WITH_MESSAGES} "
+        "WHERE t.user_key = ? AND t.feeling IS NOT NULL AND m.at < ? ORDER BY m.at, m.seq",
+        (owner.key, until),
+    ).fetchall()
+    wanted = (name or owner.name or "").casefold()
+    return [
+        (id_, from_micros(at), Feeling(valence, label))
+        for id_, at, speaker, valence, label in rows
+        if (speaker or owner.name or "").casefold() == wanted
+    ]
+
+
+def fact_base(sql: Sql, owner: Owner, loaded: FactBase | None = None) -> FactBase:
+    """The user's fact base: read afresh, or a loaded one brought up to date."""
+    loaded = loaded or FactBase(owner.name)
+    since = (owner.key, loaded.revision)
+    for seq, origin, rated, claims, id_, name, at, offset, given in sql.execute(
+        "SELECT t.seq, t.origin, t.importance, t.claims, m.id, m.name, m.at, m.utc_offset, m.importance "
+        f"FROM {_WITH_MESSAGES} WHERE t.user_key = ? AND t.revision > ? AND t.claims IS NOT NULL",
+        since,
+    ).fetchall():
+        said = (id_, seq, from_micros(at, offset), name)
+        weighed = ((c, max(rated, relation(c.relation).importance)) for c in decode_claims(claims, origin))
+        loaded.put(seq, [claim.said_in(*said, weight if given is None else given) for claim, weight in weighed])
+    loaded.recalls |= recalls.since(sql, *since)
+    loaded.revision = owner.revision
+    return loaded

@@ -1,0 +1,64 @@
+"""Format 2: derived rows carry versions, and a user's key follows from their id. It may change until it is released."""
+
+from latewood.store.database import Sql
+from latewood.store.migrations import run_script
+from latewood.store.users import key_of
+
+_CHANGES = """
+ALTER TABLE thoughts RENAME TO extractions;
+ALTER TABLE nodes RENAME TO summaries;
+ALTER TABLE portraits RENAME TO profiles;
+DROP INDEX thoughts_by_revision;
+DROP INDEX thoughts_with_claims;
+UPDATE extractions SET claims = replace(claims, '"by_rules":true', '"origin":"rules"') WHERE claims IS NOT NULL;
+UPDATE jobs SET kind = CASE kind WHEN 'think' THEN 'extract' WHEN 'post-think' THEN 'extract-by-llm'
+    WHEN 'write' THEN 'write-summary' WHEN 'portray' THEN 'write-profile' ELSE kind END;
+
+-- What made each row. The defaults are format 1's.
+ALTER TABLE messages ADD COLUMN version TEXT NOT NULL DEFAULT 'index@1';  -- of its passages and terms
+ALTER TABLE extractions ADD COLUMN version TEXT NOT NULL DEFAULT 'rules@1';
+ALTER TABLE summaries ADD COLUMN version TEXT NOT NULL DEFAULT 'extractive@1 rules@1';
+INSERT INTO meta (key, value) VALUES ('versions', 'index@1, rules@1, extractive@1 rules@1');
+
+-- An erased user's key may now come back, so a random number tells the two apart.
+ALTER TABLE users ADD COLUMN incarnation BIGINT NOT NULL DEFAULT 0;
+CREATE TABLE new_keys (old_key BIGINT PRIMARY KEY, new_key BIGINT NOT NULL);
+
+-- With no reference to users, since a reply that drew on several is kept under the key 0.
+CREATE TABLE new_replies (user_key BIGINT NOT NULL,
+    key TEXT NOT NULL, reply TEXT NOT NULL, PRIMARY KEY (user_key, key));
+INSERT INTO new_replies SELECT coalesce(user_key, 0), key, reply FROM tuning_replies;
+DROP TABLE tuning_replies;
+ALTER TABLE new_replies RENAME TO tuning_replies;
+"""
+_INDEXES = """
+CREATE INDEX extractions_by_revision ON extractions (user_key, revision, seq);
+CREATE INDEX extractions_with_claims ON extractions (user_key, revision) WHERE claims IS NOT NULL;
+CREATE INDEX users_by_id ON users (id);
+DROP TABLE new_keys;
+"""
+_OF_A_USER = (
+    "messages vectors tombstones jobs extractions recalls summaries profiles follow_ups feedback tuning_replies"
+)
+
+
+def migrate(sql: Sql) -> None:
+    run_script(sql, _CHANGES)
+    stored = sql.execute("SELECT key, id FROM users").fetchall()
+    sql.executemany("INSERT INTO new_keys VALUES (?, ?)", [(key, key_of(id_)) for key, id_ in stored])
+    updates = [
+        f"UPDATE {table} SET user_key = new_key FROM new_keys WHERE user_key = old_key" for table in _OF_A_USER.split()
+    ]
+    updates.append("UPDATE users SET key = new_key, incarnation = old_key FROM new_keys WHERE key = old_key")
+    if sql.execute("SELECT 0 /*pg + 1 */").fetchone()[0]:
+        # In one statement, since PostgreSQL checks the references at the end of each.
+        sql.execute(f"WITH {', '.join(f'u{number} AS ({update})' for number, update in enumerate(updates))} SELECT 1")
+        sql.execute("ALTER TABLE users DROP CONSTRAINT users_id_key")
+    else:
+        # SQLite drops a constraint only with its table.
+        [(table,)] = sql.execute("SELECT sql FROM sqlite_master WHERE name = 'users'").fetchall()
+        run_script(sql, f"{';'.join(updates)}; {table.replace('users', 'new_users', 1).replace(' UNIQUE', '')};")
+        run_script(
+            sql, "INSERT INTO new_users SELECT * FROM users; DROP TABLE users; ALTER TABLE new_users RENAME TO users;"
+        )
+    run_script(sql, _INDEXES)

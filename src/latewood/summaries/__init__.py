@@ -1,0 +1,1 @@
+"""The summaries of the time tree, extractive or written by an LLM, and the profiles that an LLM writes."""

@@ -1,0 +1,119 @@
+"""Joins an export's summaries, profiles, feedback, jobs and tombstones to a memory that now holds its messages."""
+
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass, field
+
+from latewood.engine import Engine
+from latewood.erasure.dependents import drop_dependents
+from latewood.erasure.echoes import Wording
+from latewood.jobs.base import queue
+from latewood.jobs.rederive import FROM_THE_START, current_versions
+from latewood.jobs.summarise import SUMMARISE, queue_writing
+from latewood.knowledge.tree import Node, Place
+from latewood.knowledge.written_profiles import WrittenProfile
+from latewood.language.claims import RULES
+from latewood.records import Feedback, Message
+from latewood.store import extractions, feedback, jobs, messages, profiles, summaries, tombstones, users, versions
+from latewood.store.database import Sql, batches
+from latewood.store.jobs import Work
+from latewood.store.users import Owner
+from latewood.times import from_micros
+from latewood.transfer.lines import Queued, Record, Tombstone
+
+
+@dataclass(slots=True)
+class Merge:
+    """What one user's restore has gathered."""
+
+    owner: Owner
+    timezone: str | None  # that the file's days are in
+    kept: Set[str]  # ids that mean the same message in the file and the store
+    lost: Set[Place]  # sessions with a message that stayed out
+    erased: Sequence[Message]  # those that stayed out because the store had erased them
+    grown: set[Place] = field(default_factory=set)  # sessions with a new message
+    resting: list[Work] = field(default_factory=list)  # jobs that would summarise those
+    records: list[Record] = field(default_factory=list)
+
+
+def finish_merge(engine: Engine, sql: Sql, owner: Owner, given: Merge) -> list[str]:
+    """Returns notes for the report."""
+    outline = messages.outline(sql, owner.key)
+    present = {id_ for id_, _, _ in outline if id_ in given.kept}
+    own = [row for row in outline if row[0] not in present]
+    erased_meanwhile = given.kept - present
+    if erased_meanwhile:
+        drop_dependents(engine, sql, owner, erased_meanwhile)
+    queue(sql, owner.key, given.resting)
+    notes = _merge_tombstones(sql, owner, given, [id_ for id_, _, _ in own])
+    if owner.timezone != given.timezone:
+        if given.grown:
+            notes.append(f"The user {owner.id!r} has another time zone here, so their summaries are made afresh.")
+    elif not erased_meanwhile:
+        said = (Message(id_, session, "user", None, "", from_micros(at), {}) for id_, session, at in own)
+        _merge_tree(sql, owner, given, given.lost | {Place.of(message, owner.zone) for message in said})
+    _merge_profiles(sql, owner, given.records, present)
+    _merge_feedback(sql, owner, given, present)
+    if any(versions.stale(sql, owner.key, *current, 0, 1) for current in current_versions(engine).items()):
+        queue(sql, owner.key, [FROM_THE_START])
+    users.save(sql, owner, new_epoch=True)
+    return notes
+
+
+def _above(places: Iterable[Place]) -> set[Place]:
+    return {above for place in places for above in place.lineage()}
+
+
+def _merge_tree(sql: Sql, owner: Owner, given: Merge, differing: Set[Place]) -> None:
+    """A summary is taken only if the store has under it just what the file had. The others are made again."""
+    offered = {record.place: record for record in given.records if isinstance(record, Node)}
+    unfounded = (
+        place
+        for place, node in offered.items()
+        if not all(id_ in given.kept for s in node.sentences for id_ in (*s.sources, *s.saw))
+    )
+    outdated, grown = _above([*differing, *unfounded]), _above(given.grown)
+    stored = summaries.at(sql, owner.key, list(offered))
+    taken, remade = set[Place](), []
+    for place, node in offered.items():
+        is_needed = place in grown or place not in stored
+        if place in outdated:
+            if is_needed:
+                remade.append((SUMMARISE.name, place.id, node.end))
+        elif is_needed or stored[place].origin == RULES != node.origin:
+            summaries.put(sql, owner.key, place, node)
+            taken.add(place)
+    jobs.unqueue(sql, owner.key, SUMMARISE.work(place.id for place in taken if place.level == "session"))
+    changed = grown | _above(taken)
+    queued = [record for record in given.records if isinstance(record, Queued) and record.place in changed]
+    queue(sql, owner.key, [(q.kind, q.place.id, q.due) for q in queued if q.kind == SUMMARISE.name] + remade)
+    for job in (job for job in queued if job.kind != SUMMARISE.name):
+        queue_writing(sql, owner.key, [job.place], [job.kind])
+
+
+def _merge_profiles(sql: Sql, owner: Owner, records: Iterable[Record], present: Set[str]) -> None:
+    if not (offered := [record for record in records if isinstance(record, WrittenProfile)]):
+        return
+    fact_base = extractions.fact_base(sql, owner)
+    stored = {(one.subject, one.last_said) for one in profiles.every(sql, owner.key)}
+    for one in offered:
+        if one.rests_on <= present and fact_base.knows(one.subject) and (one.subject, one.last_said) not in stored:
+            profiles.put(sql, owner.key, one)
+
+
+def _merge_feedback(sql: Sql, owner: Owner, given: Merge, present: Set[str]) -> None:
+    if offered := [record for record in given.records if isinstance(record, Feedback)]:
+        erased, wording = set(tombstones.every(sql, owner.key)), Wording(given.erased)
+        founded = (one for one in offered if present >= set(one.sources) and not wording.shows_in(one))
+        feedback.put(sql, owner.key, (one for one in founded if tombstones.of_feedback(one.id) not in erased))
+
+
+def _merge_tombstones(sql: Sql, owner: Owner, given: Merge, own: list[str]) -> list[str]:
+    """Take over the tombstones. An import never erases, so the store's own messages under them are only named."""
+    marks = [record.mark for record in given.records if isinstance(record, Tombstone)]
+    tombstones.put(sql, owner.key, marks)
+    doomed: list[str] = []
+    for some in batches(own if marks else []):
+        doomed += sorted(tombstones.erased(sql, owner.key, list(messages.by_id(sql, owner.key, some).values())))
+    if not doomed:
+        return []
+    return [f"These messages of {owner.id!r} were erased where the export was made, and stay here: {' '.join(doomed)}"]
