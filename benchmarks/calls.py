@@ -27,10 +27,10 @@ class Retelling:
         lines = re.findall(r"^\[(\d+)\] (?:(\w+): )?(.*)", text.split("NEW messages:")[-1], re.MULTILINE)
         told = [(int(number), name, longest_statement(said)) for number, name, said in lines]
         level = re.search(r"cover one (\w+)", system)
-        task = "post-thinking" if "NEW messages:" in text else level[1] if level else "profile"
+        task = "extraction" if "NEW messages:" in text else level[1] if level else "profile"
         self.calls[task] += 1
         self.tokens[task] += sum(count_tokens(message["content"]) for message in messages)
-        if task == "post-thinking":
+        if task == "extraction":
             fullest = [max(told[at : at + 2], key=lambda line: len(line[2])) for at in range(0, len(told), 2)]
             ratings = [{"message": number, "importance": 4, "mood": "none"} for number, _, _ in told]
             return json.dumps({"facts": [fact(*line) for line in fullest], "ratings": ratings})

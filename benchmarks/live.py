@@ -30,7 +30,7 @@ def main():
         for start in range(0, 2 * args.exchanges, 2):
             memory.add(person.messages[start : start + 2], user=person.id)
             memory.consolidate(at=person.messages[0]["at"])  # No window has closed yet.
-        print("post-thinking:", memory.status().usage, memory.status().problems)
+        print("extraction:", memory.status().usage, memory.status().problems)
         memory.consolidate(at=person.messages[0]["at"].replace(hour=23))
         print("with the first session:", memory.status().usage, memory.status().problems)
         for fact in memory.facts(user=person.id, history=True):

@@ -24,7 +24,7 @@ from pathlib import Path
 
 from clusters import Cluster
 from scripted import Server, fail, say, vector
-from thinker import add_history, think
+from scripted_llm import add_history, usual_reply
 
 from latewood import LLM, Memory, StoreError
 from latewood.store import jobs
@@ -70,7 +70,7 @@ def serve_flakily(seed, pipe, report):
     choose, parent = random.Random(seed), os.getppid()
 
     def answer(body):
-        good = think(body)
+        good = usual_reply(body)
         bad = [fail(500), say("}{ not JSON"), say(good, break_after=0), say('{"facts": [', finish_reason="length")]
         is_bad = choose.random() < 0.15
         report("bad LLM replies" if is_bad else "good LLM replies")
@@ -258,7 +258,7 @@ class Run:
         if not self.cluster:  # Before the store is opened, since that could finish a scrub.
             data = b"".join(path.read_bytes() for path in self.store.parent.iterdir()).decode("latin-1")
             self.expect_none("erased words in the file", erased.intersection(WORD.findall(data)))
-        with Server(think) as server, opened(self.store, server.url) as memory:
+        with Server(usual_reply) as server, opened(self.store, server.url) as memory:
             self.expect_none("faults before catching up", memory.check().faults)
             self.expect_none("jobs that fail", memory.consolidate(retry=True).problems)
             self.expect_none("faults", memory.check().faults)
@@ -284,7 +284,7 @@ class Run:
 
 def warm_up(folder):
     """Load all that a child would, so that a restart costs only a fork."""
-    with Server(think) as server, opened(folder / "warm.db", server.url) as memory:
+    with Server(usual_reply) as server, opened(folder / "warm.db", server.url) as memory:
         add_history(memory)
         memory.consolidate()
 

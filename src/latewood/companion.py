@@ -14,7 +14,7 @@ from latewood.models.prompting import Prompts
 from latewood.recall.request import read_chat
 from latewood.records import Fact, Message, Profile, Recollection
 from latewood.services import engine_of
-from latewood.times import When, read_zone
+from latewood.times import WEEKDAYS, When, read_zone
 
 _NO_LLM = (
     "The companion needs an LLM. Pass llm=LLM(...) to Memory. "
@@ -25,7 +25,6 @@ _NO_LLM = (
 _TURNS, _TURN_TOKENS, _CHAT_TOKENS = 6, 250, 600
 _PROFILE_TOKENS = 250
 _MOODS, _MOOD_LASTS = 3, timedelta(days=7)
-_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
 
 Turn = dict[str, str]
 
@@ -136,7 +135,7 @@ def _earlier_turns(memory: Memory, user: str, question: Message) -> list[Turn]:
 
 def _system(prompt: str, today: date, profile: Profile, found: Recollection, follow_up: Fact | None) -> str:
     """Instructions go outside the block, and all that was stored goes inside it."""
-    weekday = _WEEKDAYS[today.weekday()]
+    weekday = WEEKDAYS[today.weekday()]
     notes = [_about(profile)]
     if moods := [mood for mood in profile.mood if today - _MOOD_LASTS <= mood.day <= today][-_MOODS:]:
         notes.append(one_line("Recent mood: " + ", ".join(f"{mood.feeling} on {mood.day}" for mood in moods) + "."))

@@ -57,9 +57,8 @@ class Engine:
         if not isinstance(getattr(llm, "name", None), str) or not hasattr(llm, "complete"):
             raise InputError("llm must be a latewood.LLM(model, ...), or an object with `name` and `complete`.")
         overrides = read_folder(Path(settings.prompts).expanduser()) if settings.prompts else {}
-        return LlmClient(
-            llm, Prompts(overrides, settings.instructions), settings.llm_concurrency, self._spend, self.stopping
-        )
+        prompts = Prompts(overrides, settings.instructions)
+        return LlmClient(llm, prompts, settings.llm_concurrency, self._spend, self.stopping)
 
     def _spend(self, user: str, reply: Completion) -> None:
         # A reply that has been paid for is not thrown away for want of its accounting.

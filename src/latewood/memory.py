@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from latewood.arguments import Messages, read_count, read_id, read_ids, read_messages, read_optional_id, read_where
 from latewood.engine import EmbedderChoice, Engine
@@ -28,7 +28,7 @@ from latewood.queries import messages as paging
 from latewood.queries.facts import Selection, facts
 from latewood.queries.profile import profile
 from latewood.queries.status import status
-from latewood.queries.timeline import periods, read_level, timeline
+from latewood.queries.timeline import periods, read_span, timeline
 from latewood.recall import recall
 from latewood.recall.presets import read_preset
 from latewood.recall.request import Request, read_chat
@@ -61,6 +61,8 @@ from latewood.store.messages import Scope
 from latewood.store.users import Owner
 from latewood.times import NEVER, Clock, When, micros_in, now_micros, read_optional_time, read_zone
 
+T = TypeVar("T")
+
 
 class Memory:
     """Long-term memory for any number of users, in one store. Safe across threads and processes.
@@ -87,10 +89,10 @@ class Memory:
         self._engine = engine = Engine(store, llm, embedder, settings)
         self._database, self._retriever = engine.database, Retriever(engine)
         self._worker = Worker(engine.database, handlers(engine), engine.stopping)
-        self._shut_down = weakref.finalize(self, _shut_down, self._worker, engine)
+        self._shut_down = weakref.finalize(self, self._worker.close)
         queue_everyone(engine)
         if background:  # A thread waits on the LLM most of the time, so with one there are several.
-            self._worker.start(settings.llm_concurrency if llm else 1)
+            self._worker.start(settings.llm_concurrency if engine.client else 1)
 
     def __enter__(self) -> Self:
         return self
@@ -212,20 +214,18 @@ class Memory:
 
         `ids` and `containing` (words of the text) narrow them. `newest_first` goes by when each was last stated.
         """
-        user, subject = read_id(user, "user"), read_optional_id(subject, "subject")
-        moment, then = read_optional_time(at, "at"), read_optional_time(true_at, "true_at")
-        selection = Selection(
+        wanted = Selection(
+            subject=read_optional_id(subject, "subject"),
+            at=read_optional_time(at, "at"),
+            true_at=read_optional_time(true_at, "true_at"),
+            history=history,
             ids=read_ids(ids, "ids"),
             containing=read_optional_id(containing, "containing"),
             newest_first=newest_first,
             offset=read_count(offset, "offset") if offset else 0,
             limit=None if limit is None else read_count(limit, "limit"),
         )
-        with self._database.read() as sql:
-            if owner := users.find(sql, user):
-                clock = Clock.at(moment, owner.zone)
-                return facts(sql, owner, subject, clock, then, history=history, selection=selection)
-        return []
+        return self._listed(user, lambda sql, owner: facts(sql, owner, wanted))
 
     def profile(
         self, *, user: str, subject: str | None = None, at: When | None = None, mood_days: int | None = None
@@ -248,21 +248,15 @@ class Memory:
         at: When | None = None,
     ) -> list[Summary]:
         """The closed sessions, days, weeks or months that overlap the span, in time order."""
-        user, level, moment = read_id(user, "user"), read_level(level), read_optional_time(at, "at")
-        first, last = read_optional_time(since, "since"), read_optional_time(until, "until")
-        with self._database.read() as sql:
-            owner = users.find(sql, user)
-            return timeline(sql, owner, level, first, last, Clock.at(moment, owner.zone)) if owner else []
+        span, moment = read_span(level, since, until), read_optional_time(at, "at")
+        return self._listed(user, lambda sql, owner: timeline(sql, owner, *span, Clock.at(moment, owner.zone)))
 
     def activity(
         self, *, user: str, level: Level = "day", since: When | None = None, until: When | None = None
     ) -> list[Period]:
         """How many messages each session, day, week or month that overlaps the span has, closed or not."""
-        user, level = read_id(user, "user"), read_level(level)
-        first, last = read_optional_time(since, "since"), read_optional_time(until, "until")
-        with self._database.read() as sql:
-            owner = users.find(sql, user)
-            return periods(sql, owner, level, first, last) if owner else []
+        span = read_span(level, since, until)
+        return self._listed(user, lambda sql, owner: periods(sql, owner, *span))
 
     def pin(
         self, *, user: str, ids: Iterable[str] | None = None, facts: Iterable[str] | None = None, pinned: bool = True
@@ -271,13 +265,11 @@ class Memory:
         if ids is None and facts is None:
             raise InputError("Say what to pin: ids or facts.")
         wanted, stated = read_ids(ids, "ids") or [], read_ids(facts, "facts") or []
-        owner = self._owner(user)
-        return edits.pin(self._database, owner.key, wanted, stated, pinned=bool(pinned)) if owner else ()
+        return edits.pin(self._database, read_id(user, "user"), wanted, stated, pinned=bool(pinned))
 
     def mark_followed_up(self, *, user: str, facts: Iterable[str]) -> None:
         """Take plans off the profile's `follow_ups`, once they have been asked about."""
-        if owner := self._owner(user):
-            edits.mark_followed_up(self._database, owner.key, read_ids(facts, "facts") or [])
+        edits.mark_followed_up(self._database, read_id(user, "user"), read_ids(facts, "facts") or [])
 
     def add_feedback(
         self,
@@ -298,10 +290,7 @@ class Memory:
 
     def feedback(self, *, user: str) -> list[Feedback]:
         """The user's feedback, in time order."""
-        user = read_id(user, "user")
-        with self._database.read() as sql:
-            owner = users.find(sql, user)
-            return feedback.every(sql, owner.key) if owner else []
+        return self._listed(user, lambda sql, owner: feedback.every(sql, owner.key))
 
     def messages(
         self,
@@ -442,8 +431,10 @@ class Memory:
         """Counts and problems, of the whole store or of one user."""
         return status(self._engine, read_optional_id(user, "user"))
 
-    def _owner(self, user: str) -> Owner | None:
-        return self._engine.owner(read_id(user, "user"))
+    def _listed(self, user: str, read: Callable[[Sql, Owner], list[T]]) -> list[T]:
+        """Nothing, for a user who is not stored."""
+        with self._database.read() as sql:
+            return read(sql, owner) if (owner := users.find(sql, read_id(user, "user"))) else []
 
     def _user(self, sql: Sql, owner: Owner) -> User:
         zone = owner.timezone or self._engine.settings.timezone
@@ -453,13 +444,8 @@ class Memory:
         self, user: str, ids: object, session: object, since: object, until: object
     ) -> tuple[Owner | None, Scope]:
         """The arguments are checked even for a user who is not stored."""
-        owner = self._owner(user)
+        owner = self._engine.owner(read_id(user, "user"))
         zone = owner.zone if owner else UTC
         start, end = read_optional_time(since, "since"), read_optional_time(until, "until")
         first, last = micros_in(start, zone, -NEVER), micros_in(end, zone, NEVER)
         return owner, Scope(read_ids(ids, "ids"), read_optional_id(session, "session"), since=first, until=last)
-
-
-def _shut_down(worker: Worker, engine: Engine) -> None:
-    worker.stop()
-    engine.database.close()

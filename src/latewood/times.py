@@ -15,6 +15,7 @@ NEVER = 1 << 62
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _OFFSET = re.compile(r"([+-])([01]\d|2[0-3]):([0-5]\d)")
+WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
 EPOCH_ORDINAL = EPOCH.toordinal()
 
 

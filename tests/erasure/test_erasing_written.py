@@ -3,7 +3,7 @@
 import pytest
 from scenes import by_words, bytes_beside, tree
 from scripted import fail
-from thinker import add_history, fact, lines, task, think, thinking
+from scripted_llm import add_history, fact, lines, task, usual_reply, with_llm
 
 
 def assert_gone(memory, store, word):
@@ -24,9 +24,9 @@ def test_a_message_erased_during_a_call_is_in_no_later_record_or_prompt(store, d
             erased_at.append(len(server.requests))
             if then_fails:
                 return fail(503, headers={"Retry-After": "0.01"})
-        return think(body)
+        return usual_reply(body)
 
-    with thinking(store, script) as (memory, server):
+    with with_llm(store, script) as (memory, server):
         add_history(memory)
         assert memory.consolidate().failed == 0
         later = server.requests[erased_at[0] :]
@@ -38,9 +38,9 @@ def test_a_message_erased_during_a_call_is_in_no_later_record_or_prompt(store, d
 def test_a_user_erased_during_a_call_stays_erased(store):
     def script(body):
         memory.forget(user="ana", everything=True)
-        return think(body)
+        return usual_reply(body)
 
-    with thinking(store, script) as (memory, server):
+    with with_llm(store, script) as (memory, server):
         add_history(memory)
         assert memory.consolidate().failed == 0
         assert (len(server.requests), memory.users()) == (1, [])
@@ -50,7 +50,7 @@ def test_a_user_erased_during_a_call_stays_erased(store):
 @pytest.mark.parametrize("borrower", ["extract", "session", "profile"])
 def test_words_borrowed_from_an_uncited_message_go_with_it(store, borrower):
     def script(body):
-        reply = think(body)
+        reply = usual_reply(body)
         if task(body) != borrower or "stamps" not in body["messages"][-1]["content"]:
             return reply
         for number, line in lines(body).items():
@@ -62,7 +62,7 @@ def test_words_borrowed_from_an_uncited_message_go_with_it(store, borrower):
                 return {"sentences": [{"section": "interests", "cites": [number], "text": text}]}
         return reply
 
-    with thinking(store, script) as (memory, _):
+    with with_llm(store, script) as (memory, _):
         add_history(memory)
         memory.consolidate()
         assert "like stamps" in repr((memory.facts(user="ana"), tree(memory), memory.profile(user="ana")))
@@ -73,7 +73,7 @@ def test_words_borrowed_from_an_uncited_message_go_with_it(store, borrower):
 
 
 def test_the_profiles_of_later_months_are_written_again_too(store):
-    with thinking(store) as (memory, server):
+    with with_llm(store) as (memory, server):
         add_history(memory)
         memory.consolidate()
         start = len(server.requests)

@@ -6,7 +6,7 @@ Run it once for each version, with `PYTHONPATH=tests python tests/formats/freeze
 from pathlib import Path
 
 from scripted import Server
-from thinker import add_history, think
+from scripted_llm import add_history, usual_reply
 
 from latewood import LLM, Memory
 from latewood.services import keys_of
@@ -41,7 +41,7 @@ def main():
     folder = Path(__file__).with_name(str(len(migrations())))
     folder.mkdir()
     store = folder / "store.db"
-    with Server(think) as server, Memory(store, llm=LLM("scripted", server.url), background=False) as memory:
+    with Server(usual_reply) as server, Memory(store, llm=LLM("scripted", server.url), background=False) as memory:
         fill(memory)
         memory.export(folder / "export.jsonl")
         StoreCache(memory, ["ana"]).put("a request", ["ana"], "a reply")

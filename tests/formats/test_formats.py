@@ -3,18 +3,21 @@
 import hashlib
 import json
 import shutil
+import signal
 import sqlite3
 from contextlib import closing
 from importlib import resources
+from itertools import count
 from pathlib import Path
 
 import pytest
-from scenes import held, tree
+from scenes import held, python, tree
 
 from latewood import Memory
 from latewood.services import keys_of
 from latewood.store.migrations import migrate, migrations
 from latewood.store.postgres import PostgresDatabase
+from latewood.store.sqlite import SqliteDatabase
 
 HERE = Path(__file__).parent
 RELEASED = {1: "d85e48ce6a7b4b9e"}  # A hash of each released migration.
@@ -74,6 +77,43 @@ def test_a_released_store_opens_whole(old_store, version):
         assert (memory.status().embedded, memory.status().usage.calls > 0) == (16, True)
         assert_whole(memory)
         assert keys_of(memory).find((HERE / f"{version}/key.txt").read_text(encoding="utf-8")).user == "ana"
+
+
+KILLED_MIDWAY = """
+import os, signal, sys
+from latewood import store
+left = int(sys.argv[2])
+class Doomed:
+    def __init__(self, sql):
+        sql.execute("/*pg SELECT 1 -- */ PRAGMA cache_size = 1")  # So that uncommitted pages reach the disk.
+        self.sql, self.executemany = sql, sql.executemany
+    def execute(self, *query):
+        global left
+        rows, left = self.sql.execute(*query), left - 1
+        return rows if left else os.kill(os.getpid(), signal.SIGKILL)
+*released, latest = store.migrations()
+store.migrations = lambda: [*released, lambda sql: latest(Doomed(sql))]
+store.open_database(sys.argv[1]).close()
+"""
+
+
+@each_version
+def test_a_migration_that_is_killed_midway_loses_nothing(old_store, store_kind, version):
+    def rows():
+        with (
+            closing(PostgresDatabase(old_store) if store_kind == "postgres" else SqliteDatabase(old_store)) as database,
+            database.read() as sql,
+        ):
+            return {name: set(sql.execute(f"SELECT * FROM {name}").fetchall()) for name in tables(version)}
+
+    before = rows()
+    for statements in count(1, 3):
+        if (status := python(KILLED_MIDWAY, old_store, statements).wait(60)) == 0:
+            break
+        assert (status, rows()) == (-signal.SIGKILL, before)
+    assert statements > 20
+    with Memory(old_store, background=False) as memory:
+        assert_whole(memory)
 
 
 @each_version

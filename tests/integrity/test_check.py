@@ -8,7 +8,7 @@ import pytest
 from faults import Toy
 from scenes import by_words, chatter, held, tree
 from scripted import Server
-from thinker import add_history, think, thinking, written
+from scripted_llm import add_history, usual_reply, with_llm, written
 
 from latewood import LLM, Memory
 from latewood.cli import main
@@ -94,7 +94,7 @@ def test_work_that_is_queued_is_no_fault_until_its_job_is_lost(memory):
 
 @pytest.mark.parametrize("lines", ["'['", """replace(lines, '"h0"', '"gone"')"""])
 def test_a_repair_keeps_what_a_model_wrote_soundly(store, lines):
-    with thinking(store) as (memory, _):
+    with with_llm(store) as (memory, _):
         add_history(memory)
         memory.consolidate()
         assert memory.check().faults == ()
@@ -110,7 +110,7 @@ def test_a_repair_keeps_what_a_model_wrote_soundly(store, lines):
 
 def test_a_message_deleted_by_hand_leaves_nothing_after_a_repair(tmp_path):
     path = tmp_path / "memory.db"
-    with Server(think) as server, by_words(path, llm=LLM("scripted", server.url)) as memory:
+    with Server(usual_reply) as server, by_words(path, llm=LLM("scripted", server.url)) as memory:
         add_history(memory)
         memory.consolidate()
         with closing(sqlite3.connect(path)) as connection, connection:

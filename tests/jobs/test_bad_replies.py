@@ -5,7 +5,7 @@ import json
 import pytest
 from scenes import by_words, held
 from scripted import fail, say
-from thinker import STAMPS, fact, think, thinking, written
+from scripted_llm import STAMPS, fact, usual_reply, with_llm, written
 
 from latewood import Companion, InputError
 
@@ -26,7 +26,7 @@ DRAFT = json.dumps({"facts": [fact("evenings")]})
     ids=["bare", "fenced", "reasoning", "reasoning with no opening tag"],
 )
 def test_only_the_final_json_counts(store, reply):
-    with thinking(store, [reply]) as (memory, _):
+    with with_llm(store, [reply]) as (memory, _):
         memory.add(STAMPS, user="ana", at="2024-01-01")
         assert memory.consolidate().failed == 0
         assert written(memory) == ["stamps"]
@@ -46,7 +46,7 @@ def test_only_the_final_json_counts(store, reply):
     ids=["empty", "cut off", "cut off silently", "refusal", "refusal in prose", "wrong shape"],
 )
 def test_a_broken_reply_fails_visibly_and_the_rules_stand_until_the_retry(store, reply):
-    with thinking(store, [reply, GOOD]) as (memory, server):
+    with with_llm(store, [reply, GOOD]) as (memory, server):
         memory.add(f"I live in Lisbon. {STAMPS}", user="ana", at="2024-01-01")
         assert memory.consolidate().failed == 1
         assert memory.status().failed_jobs == len(memory.status().problems) == 1
@@ -59,7 +59,7 @@ def test_a_broken_reply_fails_visibly_and_the_rules_stand_until_the_retry(store,
 
 def test_an_invented_fact_is_dropped_and_counted(store):
     invented = {"message": 1, "text": "Odile married Tom", "subject": "Odile", "relation": "partner", "value": "Tom"}
-    with thinking(store, [{"facts": [invented]}]) as (memory, _):
+    with with_llm(store, [{"facts": [invented]}]) as (memory, _):
         memory.add("ok, thanks", user="ana", at="2024-01-01")
         assert memory.consolidate().failed == 0
         assert held(memory) == []
@@ -70,9 +70,9 @@ def test_an_invented_fact_is_dropped_and_counted(store):
 def test_a_refused_parameter_is_sent_once(store, part):
     def script(body):
         is_sent = part in body or part in body.get("response_format", {})
-        return fail(400, f"'{part}' is not supported with this model.") if is_sent else think(body)
+        return fail(400, f"'{part}' is not supported with this model.") if is_sent else usual_reply(body)
 
-    with thinking(store, script) as (memory, server):
+    with with_llm(store, script) as (memory, server):
         memory.add(STAMPS, user="ana", at="2024-01-01T09:00")
         memory.add("These days, collecting fossils fills my weekends.", user="ana", at="2024-01-01T09:01")
         assert memory.consolidate(at="2024-01-01T09:02").failed == 0
@@ -83,9 +83,9 @@ def test_a_refused_parameter_is_sent_once(store, part):
 @pytest.mark.parametrize(("limit", "asked"), [(3000, [4096, 2048]), (500, [4096, 2048, 1024])])
 def test_a_server_that_refuses_the_room_for_a_reply_is_asked_for_less(store, limit, asked):
     def script(body):
-        return fail(400, "'max_tokens' is too large.") if body["max_tokens"] > limit else think(body)
+        return fail(400, "'max_tokens' is too large.") if body["max_tokens"] > limit else usual_reply(body)
 
-    with thinking(store, script) as (memory, server):
+    with with_llm(store, script) as (memory, server):
         memory.add([{"content": STAMPS}] + [{"content": "I see."}] * 5, user="ana", at="2024-01-01T09:00")
         assert memory.consolidate(at="2024-01-01T09:01").failed == (asked[-1] > limit)
         assert [request.body["max_tokens"] for request in server.requests] == asked

@@ -5,14 +5,14 @@ from datetime import timedelta
 import pytest
 from scenes import START, chatter
 from scripted import fail
-from thinker import add_history, task, tasks, think, thinking
+from scripted_llm import add_history, task, tasks, usual_reply, with_llm
 
 from latewood import InputError, Memory, Settings
 from latewood.language.tokens import estimate_tokens
 
 
 def test_turn_200_costs_what_turn_20_did_and_idling_costs_nothing(store):
-    with thinking(store) as (memory, server):
+    with with_llm(store) as (memory, server):
         for turn in range(200):
             at = START + timedelta(minutes=turn)
             said = f"These days, collecting {'bcdfghklmn'[turn % 10]}a{'bcdfghklmnprstvwxzjq'[turn // 10]}ite is fun."
@@ -31,7 +31,7 @@ def test_turn_200_costs_what_turn_20_did_and_idling_costs_nothing(store):
 
 
 def test_a_history_in_one_add_is_read_in_windows(store):
-    with thinking(store) as (memory, server):
+    with with_llm(store) as (memory, server):
         memory.add(chatter(100), user="ana")
         memory.consolidate(at=START)
         assert tasks(server) == ["extract"] * 3
@@ -39,9 +39,9 @@ def test_a_history_in_one_add_is_read_in_windows(store):
 
 def recalled(store, answer, **settings):
     def script(body):
-        return answer if task(body) in ("plan", "gate") else think(body)
+        return answer if task(body) in ("plan", "gate") else usual_reply(body)
 
-    with thinking(store, script, settings=Settings(**settings)) as (memory, server):
+    with with_llm(store, script, settings=Settings(**settings)) as (memory, server):
         add_history(memory)
         memory.consolidate()
         start = len(server.requests)

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from scenes import by_words, held, python, wait_until
 from scripted import Server, fail, say
-from thinker import STAMPS, add_history, opened, think, thinking, written
+from scripted_llm import STAMPS, add_history, opened, usual_reply, with_llm, written
 
 from latewood import LLM, Memory, Settings
 
@@ -31,14 +31,14 @@ def test_a_process_killed_during_an_outage_loses_nothing(store):
         finally:
             process.kill()
             process.wait()
-    with thinking(store) as (memory, _):
+    with with_llm(store) as (memory, _):
         assert memory.consolidate().failed == 0
         assert written(memory) == ["stamps"]
 
 
 def test_add_recall_and_the_rules_do_not_wait_for_the_model(store):
     release = threading.Event()
-    with Server(lambda body: say(think(body), hold=release)) as server, in_background(store, server) as memory:
+    with Server(lambda body: say(usual_reply(body), hold=release)) as server, in_background(store, server) as memory:
         memory.set_user("ana", name="Ana")
         memory.add(f"I live in Lisbon. {STAMPS}", user="ana")
         server.wait_for(1)
@@ -55,7 +55,7 @@ def test_add_recall_and_the_rules_do_not_wait_for_the_model(store):
 )
 def test_a_wrong_key_or_an_empty_quota_pauses_with_one_message(store, refusal, advice):
     mended = threading.Event()
-    with thinking(store, lambda body: think(body) if mended.is_set() else refusal) as (memory, server):
+    with with_llm(store, lambda body: usual_reply(body) if mended.is_set() else refusal) as (memory, server):
         add_history(memory)
         memory.add("I live in Porto.", user="ben", at="2024-01-01")
         memory.consolidate()
@@ -77,7 +77,7 @@ def test_a_wrong_key_or_an_empty_quota_pauses_with_one_message(store, refusal, a
 
 @pytest.mark.parametrize("refusal", [fail(401, delay=0.3), fail(429, headers={"Retry-After": "600"}, delay=0.3)])
 def test_a_pause_holds_for_calls_that_were_waiting_their_turn(store, refusal):
-    with thinking(store, lambda body: refusal, settings=Settings(llm_concurrency=1)) as (memory, server):
+    with with_llm(store, lambda body: refusal, settings=Settings(llm_concurrency=1)) as (memory, server):
         users = ["ana", "ben", "cai"]
         for user in users:
             memory.add(STAMPS, user=user, at="2024-01-01")
@@ -89,7 +89,7 @@ def test_a_pause_holds_for_calls_that_were_waiting_their_turn(store, refusal):
 
 def test_a_short_retry_after_is_waited_out(store):
     script = [fail(429, headers={"Retry-After": "0.05"}), {"facts": []}]
-    with thinking(store, script) as (memory, server):
+    with with_llm(store, script) as (memory, server):
         memory.add(STAMPS, user="ana", at="2024-01-01")
         assert memory.consolidate().failed == 0
         assert len(server.requests) == 2

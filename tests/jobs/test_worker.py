@@ -4,9 +4,11 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
-from scenes import Switched, bytes_beside, chatter, python, wait_until
+from scenes import Switched, by_words, bytes_beside, chatter, python, wait_until
 
 from latewood import Memory
+from latewood.jobs import base
+from latewood.times import DAY
 
 
 def test_the_background_thread_drains_the_queue(store):
@@ -19,11 +21,7 @@ def test_the_background_thread_drains_the_queue(store):
 def test_consolidate_can_serve_one_user(embedding_memory):
     for user in ("ana", "ben"):
         embedding_memory.add("I keep bees.", user=user)
-    assert [embedding_memory.consolidate(user=user).done for user in ("nobody", "ana", "ana")] == [
-        0,
-        2,
-        0,
-    ]  # embed, extract
+    assert [embedding_memory.consolidate(user=user).done for user in ("nobody", "ana", "ana")] == [0, 2, 0]
     assert embedding_memory.status(user="ben").pending_jobs == 2
 
 
@@ -94,3 +92,17 @@ def test_a_job_that_ends_after_an_erasure_writes_nothing(store, scope):
         assert report.result().failed == 0
         assert memory.status(user="ana").embedded == 0
         assert b"zq7734" not in bytes_beside(store)
+
+
+def test_a_kind_of_job_needs_only_to_register_itself(store, monkeypatch):
+    for registry in ("KINDS", "_RUNS"):
+        monkeypatch.setattr(base, registry, dict(getattr(base, registry)))
+    ran = []
+    for name, priority, needs in (("later", DAY, None), ("sooner", 0, None), ("paid", 0, "llm")):
+        kind = base.Kind(name, priority, needs, lambda new, bulk: [message.id for message in new.values()])
+        kind(lambda engine, job: ran.append((job.kind, job.key)))
+    with by_words(store) as memory:
+        memory.add({"id": "bees", "content": "I keep bees."}, user="ana")
+        memory.add({"id": "goats", "content": "I keep goats."}, user="ben")
+        assert memory.consolidate().failed == 0
+    assert ran == [("sooner", "bees"), ("sooner", "goats"), ("later", "bees"), ("later", "goats")]

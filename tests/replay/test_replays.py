@@ -70,7 +70,7 @@ def expected(replay):
     return EXPECTED[replay.language]
 
 
-def test_every_call_has_its_reply_and_is_believed(replay, played, expected):
+def test_every_call_has_its_reply_and_passes_the_checks(replay, played, expected):
     assert (replay.unexpected, replay.unused) == ([], [])
     assert played.status().failed_jobs == 0
     assert played.status().usage.dropped <= expected["dropped"]

@@ -29,6 +29,20 @@ def test_a_migration_applies_once_and_whole_or_not_at_all(memory, store):
     assert contents(memory) == ["I keep bees."]
 
 
+def test_a_migration_in_python_applies_whole_or_not_at_all(memory, store):
+    def shout(sql):
+        for (content,) in sql.execute("SELECT content FROM messages").fetchall():
+            sql.execute("UPDATE messages SET content = ?", (f"{content}!",))
+
+    memory.add("I keep bees", user="ana")
+    with closing(open_database(store)) as database:
+        with pytest.raises(ZeroDivisionError):
+            migrate(database, [*migrations(), lambda sql: shout(sql) or 1 / 0])
+        for _ in range(2):
+            migrate(database, [*migrations(), shout])
+    assert contents(memory) == ["I keep bees!"]
+
+
 def test_a_newer_store_is_refused(tmp_path):
     with closing(open_database(tmp_path / "a.db")) as database:
         migrate(database, [*migrations(), "CREATE TABLE extra (n INTEGER);"])

@@ -3,19 +3,19 @@
 import pytest
 from scenes import tree
 from scripted import fail
-from thinker import add_history, task, tasks, think, thinking
+from scripted_llm import add_history, task, tasks, usual_reply, with_llm
 
 INVENTED = {"section": "identity", "cites": [1], "text": "Ana married Tom in Oslo."}
 
 
 def inventing(body):
-    reply = think(body)
+    reply = usual_reply(body)
     return reply if task(body) == "extract" else {"sentences": [INVENTED, *reply["sentences"]]}
 
 
 @pytest.fixture
 def lived(store):
-    with thinking(store, inventing) as (memory, server):
+    with with_llm(store, inventing) as (memory, server):
         add_history(memory)
         assert memory.consolidate().failed == 0
         yield memory, server
@@ -50,7 +50,7 @@ def test_a_late_message_redoes_only_what_rests_on_it(lived):
 
 @pytest.mark.parametrize("reply", [fail(400), {"sentences": [INVENTED]}], ids=["failure", "nothing supported"])
 def test_the_extract_and_the_rules_profile_stand_when_the_model_gives_nothing(store, reply):
-    with thinking(store, lambda body: think(body) if task(body) == "extract" else reply) as (memory, _):
+    with with_llm(store, lambda body: usual_reply(body) if task(body) == "extract" else reply) as (memory, _):
         add_history(memory)
         memory.consolidate()
         assert "I live in Lisbon." in memory.timeline(user="ana", level="session")[0].text

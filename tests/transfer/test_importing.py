@@ -4,7 +4,7 @@ import json
 
 import pytest
 from scenes import contents
-from thinker import tasks, thinking
+from scripted_llm import tasks, with_llm
 
 from latewood import InputError
 from latewood.ingest import messages
@@ -50,7 +50,7 @@ def test_a_conversation_that_cannot_be_stored_does_not_sink_its_batch(memory, tm
 @pytest.mark.parametrize(("exchanges", "windows"), [(2, 1), (38, 2)])
 def test_the_llm_reads_an_import_in_bulk(store, tmp_path, exchanges, windows):
     path = saved(tmp_path / "a.json", [f"The ferry {n} was late." for n in range(exchanges)])
-    with thinking(store) as (memory, server):
+    with with_llm(store) as (memory, server):
         report = memory.import_file(path, user="ana", at="2024-03-12")
         memory.consolidate()
         assert tasks(server).count("extract") == windows

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from scenes import by_words, chatter, contents, tree
-from thinker import add_history, thinking, written
+from scripted_llm import add_history, with_llm, written
 
 from latewood import InputError
 from latewood.transfer import restoring
@@ -30,7 +30,7 @@ def readings(memory, user="ana"):
 @pytest.fixture
 def exported(tmp_path):
     """A file with every kind of record, and how its store read."""
-    with thinking(tmp_path / "first.db") as (memory, _):
+    with with_llm(tmp_path / "first.db") as (memory, _):
         add_history(memory)
         plan = {"id": "plan", "content": "I have an interview tomorrow.\u2028我好紧张", "metadata": {"n": 0}}
         memory.add([plan, {"id": "secret", "content": "My code is 90210."}], user="ana", at="2024-02-14T09:00+08:00")
@@ -48,7 +48,7 @@ def test_a_round_trip_gives_the_same_content_and_recall_with_no_call(exported, s
     path, before = exported
     for field in ('"profile"', '"summary"', '"tombstone"', '"recalled"', '"followed_up"', "scripted"):
         assert field in path.read_text(encoding="utf-8")
-    with thinking(store) as (memory, server):
+    with with_llm(store) as (memory, server):
         assert memory.import_file(path).added == 13
         assert memory.consolidate().failed == 0
         assert not server.requests
@@ -61,13 +61,13 @@ def test_a_round_trip_gives_the_same_content_and_recall_with_no_call(exported, s
 
 
 def test_queued_work_survives(memory, store, tmp_path):
-    with thinking(tmp_path / "first.db") as (first, _):
+    with with_llm(tmp_path / "first.db") as (first, _):
         add_history(first)
         first.export(tmp_path / "a.jsonl")
     memory.import_file(tmp_path / "a.jsonl")
     memory.export(tmp_path / "b.jsonl")
     assert content(tmp_path / "b.jsonl") == content(tmp_path / "a.jsonl")
-    with thinking(store) as (second, _):
+    with with_llm(store) as (second, _):
         second.consolidate()
         assert sorted(written(second)) == ["fossils", "stamps"]
 

@@ -5,7 +5,7 @@ import stat
 
 import pytest
 from scripted import Server
-from thinker import STAMPS, add_history, task, think, thinking
+from scripted_llm import STAMPS, add_history, task, usual_reply, with_llm
 
 from latewood import LLM, Companion, InputError, Memory, StoreError
 from latewood.cli import main
@@ -78,10 +78,10 @@ def test_neither_the_reply_nor_the_future_is_in_a_prompt(memory, lines, at):
 def test_a_fact_worded_from_a_later_message_waits_for_it(store, lines):
     def borrowing(body):
         fact = {"message": 1, "text": "Ana treasures stamps.", "subject": "Ana", "relation": "hobby", "value": "stamps"}
-        return {"facts": [fact]} if task(body) == "extract" else think(body)
+        return {"facts": [fact]} if task(body) == "extract" else usual_reply(body)
 
     said = [STAMPS, "How are you?", "Everyone treasures something.", "Good night."]
-    with thinking(store, borrowing) as (memory, _):
+    with with_llm(store, borrowing) as (memory, _):
         turns = [turn for text in said for turn in (text, {"role": "assistant", "content": "Noted."})]
         memory.add(turns, user="ana", at="2024-03-01T10:00Z")
         memory.consolidate()
@@ -89,7 +89,7 @@ def test_a_fact_worded_from_a_later_message_waits_for_it(store, lines):
 
 
 def test_a_think_line_is_what_post_thinking_sent(store, lines):
-    with thinking(store) as (memory, server):
+    with with_llm(store) as (memory, server):
         add_history(memory)
         memory.consolidate()
         calls, written = len(server.requests), lines(memory, "think", llm_only=True)
@@ -118,7 +118,7 @@ def test_think_replies_fed_back_to_post_thinking_give_the_same_facts(memory, lin
         "ratings": [{"message": 3, "importance": 8, "mood": "none"}],
     }
     with (
-        Server(lambda body: replies.pop(0) if task(body) == "extract" else think(body)) as server,
+        Server(lambda body: replies.pop(0) if task(body) == "extract" else usual_reply(body)) as server,
         Memory(tmp_path / "taught.db", llm=LLM("scripted", server.url), embedder=False, background=False) as taught,
     ):
         fill(taught)

@@ -12,7 +12,7 @@ from collections import namedtuple
 import pytest
 from scenes import by_words, bytes_beside
 from scripted import Server, fail, prompt_of, say
-from thinker import lines
+from scripted_llm import lines
 
 from latewood import LLM, Settings
 from latewood.cli import main

@@ -81,8 +81,8 @@ def test_the_timeline_shows_what_has_no_summary_yet(visit, server, memory, expec
 
 def test_a_profile_has_people_mood_and_follow_ups_as_of_any_day(visit, server, memory, expect):
     page = visit(server, "#profile")
-    portrait = page.locator(".portrait")
-    expect(portrait).to_contain_text("Ana lives in Lisbon.")
+    card = page.locator(".profile-lines")
+    expect(card).to_contain_text("Ana lives in Lisbon.")
     page.get_by_role("button", name="20 Feb 2024 · anxious").click()
     expect(page.locator("dialog [aria-current]")).to_contain_text("so anxious")
     page.keyboard.press("Escape")
@@ -92,6 +92,6 @@ def test_a_profile_has_people_mood_and_follow_ups_as_of_any_day(visit, server, m
     expect(page.locator(".follow-up")).to_have_count(0)
     assert memory.profile(user="ana", at="2024-03-30").follow_ups == ()
     page.get_by_label("As of").fill("2024-02-05")
-    expect(portrait).to_contain_text("Ana lives in Porto.")
+    expect(card).to_contain_text("Ana lives in Porto.")
     page.get_by_role("button", name="Mia", exact=True).click()
-    expect(portrait).to_contain_text("Brightmoor")
+    expect(card).to_contain_text("Brightmoor")

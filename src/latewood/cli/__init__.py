@@ -2,51 +2,19 @@
 
 import os
 from collections.abc import Sequence
+from importlib import import_module
 
 import click
 
-from latewood.cli import (
-    chat,
-    demo,
-    evaluate,
-    keys,
-    layers,
-    maintenance,
-    mcp,
-    messages,
-    recall,
-    serve,
-    transfer,
-    tune,
-    users,
-    worker,
-)
 from latewood.cli.options import Options, model_options
 from latewood.cli.terminal import complain, prepared_terminal
 from latewood.errors import LatewoodError
 
+_MODULES = "messages recall layers users transfer maintenance serve worker keys mcp chat demo evaluate tune".split()
+
 
 @click.group(
-    commands=[
-        command
-        for module in (
-            messages,
-            recall,
-            layers,
-            users,
-            transfer,
-            maintenance,
-            serve,
-            worker,
-            keys,
-            mcp,
-            chat,
-            demo,
-            evaluate,
-            tune,
-        )
-        for command in module.COMMANDS
-    ],
+    commands=[command for module in _MODULES for command in import_module(f"{__name__}.{module}").COMMANDS],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -96,10 +96,7 @@ def revoke(options: Options, id_: str) -> None:
         any_left = keys_of(memory).any_active()
     if not key:
         raise InputError("There is no key with that id. `latewood keys list` shows them.")
-    if options.json:
-        show_json(key)
-    else:
-        say(f"Revoked {key.id}.")
+    options.report(key, f"Revoked {key.id}.")
     if not any_left:
         complain("No key is left, and the server stays closed. `latewood keys create` makes another.")
 

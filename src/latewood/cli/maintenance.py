@@ -172,10 +172,7 @@ def check(options: Options, repair: bool) -> None:
 
 
 def _report(options: Options, report: Consolidation) -> None:
-    if options.json:
-        show_json(report)
-    else:
-        say(f"{counted(report.done, 'job')} done, {report.failed:,} failed.")
+    options.report(report, f"{counted(report.done, 'job')} done, {report.failed:,} failed.")
     for problem in report.problems:
         log.warning(problem)
     if report.failed:

@@ -149,10 +149,7 @@ def pin(options: Options, ids: tuple[str, ...], facts: tuple[str, ...], undo: bo
         found = memory.pin(user=options.user, ids=ids or None, facts=facts or None, pinned=not undo)
     if not found:
         raise InputError(f"The user {options.user!r} has no such message or fact. A fact's id goes after --fact.")
-    if options.json:
-        show_json(found)
-    else:
-        say(f"{'Unpinned' if undo else 'Pinned'} {counted(len(found), 'message')}.")
+    options.report(found, f"{'Unpinned' if undo else 'Pinned'} {counted(len(found), 'message')}.")
 
 
 @click.command()

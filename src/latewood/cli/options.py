@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import click
 
+from latewood.cli.terminal import say, show_json
 from latewood.errors import InputError, StoreError
 from latewood.settings import Settings
 
@@ -61,8 +62,8 @@ class Options:
     def from_environment(cls, variables: Mapping[str, str]) -> Self:
         options = cls()
         for flag, name, metavar, _ in (*_SHARED, *_MODELS):
-            if value := variables.get(_variable(flag)):
-                setattr(options, name, value if metavar else _read_switch(_variable(flag), value))
+            if value := variables.get(variable_for(flag)):
+                setattr(options, name, value if metavar else _read_switch(variable_for(flag), value))
         return options
 
     @property
@@ -81,6 +82,13 @@ class Options:
     def store_is_missing(self) -> bool:
         """Whether a file was named, and is not there."""
         return bool(self.store and "://" not in self.store[2:] and not Path(self.store).expanduser().exists())
+
+    def report(self, result: object, text: str) -> None:
+        """A command's result: as JSON if that was asked for, and otherwise in these words."""
+        if self.json:
+            show_json(result)
+        else:
+            say(text)
 
     def need_llm(self, purpose: str) -> None:
         if not self.has_llm:
@@ -136,9 +144,8 @@ class Options:
         from latewood.models.embedder import DEFAULT_MODEL, LocalEmbedder
 
         model = self.embedder or DEFAULT_MODEL
-        return (
-            PreloadingEmbedder(LocalEmbedder(model)) if self.embedder_url is None and model.lower() != "none" else None
-        )
+        is_local = self.embedder_url is None and model.lower() != "none"
+        return PreloadingEmbedder(LocalEmbedder(model)) if is_local else None
 
     def model(self, name: str | None = None) -> "LLM":
         """The LLM, or another model of its server."""
@@ -151,7 +158,7 @@ class Options:
         return LLM(name or self.llm or "", self.llm_url, self.llm_key, timeout=timeout)
 
 
-def _variable(flag: str) -> str:
+def variable_for(flag: str) -> str:
     return "LATEWOOD_" + flag.removeprefix("--").upper().replace("-", "_")
 
 
@@ -176,7 +183,7 @@ def _add_options(function: Decorated, *, list_models: bool) -> Decorated:
             name,
             metavar=metavar,
             is_flag=metavar is None,
-            help=text if name == "json" else f"{text} [{_variable(flag)}]",
+            help=text if name == "json" else f"{text} [{variable_for(flag)}]",
             hidden=row in _MODELS and not list_models,
             expose_value=False,
             callback=keep,

@@ -89,10 +89,10 @@ def feedback(options: Options, question: tuple[str, ...], right: bool | None, **
     with options.open() as memory:
         if right is not None:
             given = memory.add_feedback(" ".join(question), user=options.user, right=right, **details)
-            if options.json:
-                show_json(given)
-            else:
-                say(f"Recorded {given.id}.{'' if right or given.answer else ' Tuning cannot use it without --answer.'}")
+            options.report(
+                given,
+                f"Recorded {given.id}.{'' if right or given.answer else ' Tuning cannot use it without --answer.'}",
+            )
             return
         found = memory.feedback(user=options.user)
     if options.json:

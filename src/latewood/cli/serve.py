@@ -2,101 +2,48 @@
 
 import signal
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
+from typing import Any
 
 import click
 
-from latewood.cli.options import Options, with_model_options
+from latewood.cli.options import Options, variable_for, with_model_options
 from latewood.cli.terminal import complain
 from latewood.cli.worker import log_to_stderr
 from latewood.errors import InputError, LatewoodError
 from latewood.server.config import ServerConfig
 
-_DEFAULTS = ServerConfig()
+_USUAL, _COUNT = ServerConfig(), click.IntRange(1)
+
+
+def _setting(flag: str, metavar: str | None, text: str, default: object = None, **more: Any) -> Callable[[Any], Any]:
+    """An option that its variable can set too. `text` may have `{}` for the default."""
+    name = variable_for(flag)
+    return click.option(
+        flag, metavar=metavar, default=default, envvar=name, help=f"{text} [{name}]".format(default), **more
+    )
 
 
 @click.command()
-@click.option(
-    "--host",
-    default=_DEFAULTS.host,
-    envvar="LATEWOOD_HOST",
-    metavar="ADDRESS",
-    help=f"Where to listen; {_DEFAULTS.host} if not given. Beyond loopback it needs a key. [LATEWOOD_HOST]",
+@_setting("--host", "ADDRESS", "Where to listen; {} if not given. Beyond loopback it needs a key.", _USUAL.host)
+@_setting("--port", "PORT", "{} if not given; 0 takes a free one.", _USUAL.port, type=click.IntRange(0, 65535))
+@_setting("--rate-limit", "N", "Requests a minute for each key; any number if not given.", 0, type=click.IntRange(0))
+@_setting("--max-upload", "MB", "The largest file to import; {} if not given.", _USUAL.max_upload >> 20, type=_COUNT)
+@_setting("--upstream", "URL", "The OpenAI-compatible server that the memory proxy forwards to.")
+@_setting("--upstream-key", "KEY", "Its key.")
+@_setting(
+    "--proxy-budget", "TOKENS", "The most that the proxy recalls; {} if not given.", _USUAL.proxy_budget, type=_COUNT
 )
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=_DEFAULTS.port,
-    envvar="LATEWOOD_PORT",
-    metavar="PORT",
-    help=f"{_DEFAULTS.port} if not given; 0 takes a free one. [LATEWOOD_PORT]",
-)
-@click.option(
-    "--rate-limit",
-    type=click.IntRange(0),
-    default=_DEFAULTS.rate_limit,
-    envvar="LATEWOOD_RATE_LIMIT",
-    metavar="N",
-    help="Requests a minute for each key; any number if not given. [LATEWOOD_RATE_LIMIT]",
-)
-@click.option(
-    "--max-upload",
-    type=click.IntRange(1),
-    default=_DEFAULTS.max_upload >> 20,
-    envvar="LATEWOOD_MAX_UPLOAD",
-    metavar="MB",
-    help=f"The largest file to import; {_DEFAULTS.max_upload >> 20} if not given. [LATEWOOD_MAX_UPLOAD]",
-)
-@click.option(
-    "--upstream",
-    envvar="LATEWOOD_UPSTREAM",
-    metavar="URL",
-    help="The OpenAI-compatible server that the memory proxy forwards to. [LATEWOOD_UPSTREAM]",
-)
-@click.option("--upstream-key", envvar="LATEWOOD_UPSTREAM_KEY", metavar="KEY", help="Its key. [LATEWOOD_UPSTREAM_KEY]")
-@click.option(
-    "--proxy-budget",
-    type=click.IntRange(1),
-    default=_DEFAULTS.proxy_budget,
-    envvar="LATEWOOD_PROXY_BUDGET",
-    metavar="TOKENS",
-    help=f"The most that the proxy recalls; {_DEFAULTS.proxy_budget} if not given. [LATEWOOD_PROXY_BUDGET]",
-)
-@click.option(
-    "--workers",
-    type=click.IntRange(1),
-    default=1,
-    envvar="LATEWOOD_WORKERS",
-    metavar="N",
-    help="Server processes that share the port; 1 if not given. [LATEWOOD_WORKERS]",
-)
-@click.option(
-    "--no-jobs", is_flag=True, envvar="LATEWOOD_NO_JOBS", help="Leave queued work to `worker`. [LATEWOOD_NO_JOBS]"
-)
-@click.option(
-    "--timezone",
-    default="UTC",
-    envvar="LATEWOOD_TIMEZONE",
-    metavar="ZONE",
-    help="Where new users' days begin, such as Asia/Shanghai; UTC if not given. [LATEWOOD_TIMEZONE]",
-)
+@_setting("--workers", "N", "Server processes that share the port; {} if not given.", 1, type=_COUNT)
+@_setting("--no-jobs", None, "Leave queued work to `worker`.", False, is_flag=True)
+@_setting("--timezone", "ZONE", "Where new users' days begin, such as Asia/Shanghai; {} if not given.", "UTC")
 @click.option("--access-log", is_flag=True, help="Log each request's route, status and time.")
 @with_model_options
 def serve(
-    options: Options,
-    host: str,
-    port: int,
-    rate_limit: int,
-    max_upload: int,
-    upstream: str | None,
-    upstream_key: str | None,
-    proxy_budget: int,
-    workers: int,
-    no_jobs: bool,
-    timezone: str,
-    access_log: bool,
+    options: Options, max_upload: int, workers: int, no_jobs: bool, timezone: str, access_log: bool, **rest: Any
 ) -> None:
     """Serve the memory over HTTP, with a web page.
 
@@ -107,15 +54,7 @@ def serve(
       latewood serve --host 0.0.0.0 --rate-limit 600
       latewood serve --store postgresql://latewood@db/latewood --workers 4 --no-jobs
     """
-    config = ServerConfig(
-        host=host,
-        port=port,
-        rate_limit=rate_limit,
-        max_upload=max_upload << 20,
-        upstream=upstream,
-        upstream_key=upstream_key,
-        proxy_budget=proxy_budget,
-    )
+    config = ServerConfig(max_upload=max_upload << 20, **rest)
     options.timezone = timezone
     need_server()
     from latewood.server.running import create_server, listen, supervise, url_of

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from latewood.cli.options import Options, with_model_options, with_options
-from latewood.cli.terminal import complain, counted, progress_bar, say, show_json, show_json_array
+from latewood.cli.terminal import complain, counted, progress_bar, say, show_json_array
 from latewood.errors import InputError
 from latewood.language.block import one_line
 from latewood.records import Import
@@ -138,10 +138,9 @@ def export(options: Options, path: str, markdown: bool) -> None:
     _need_file(path)
     with options.open() as memory:
         report = memory.export(path, user=options.named_user, format="markdown" if markdown else None)
-    if options.json:
-        show_json(report)
-    else:
-        say(f"Wrote {counted(report.messages, 'message')} of {counted(len(report.users), 'user')} to {report.path}.")
+    options.report(
+        report, f"Wrote {counted(report.messages, 'message')} of {counted(len(report.users), 'user')} to {report.path}."
+    )
 
 
 @click.command()
@@ -157,10 +156,7 @@ def backup(options: Options, path: str) -> None:
     _need_file(path)
     with options.open() as memory:
         written = memory.backup(path)
-    if options.json:
-        show_json({"path": str(written)})
-    else:
-        say(f"Copied the store to {written}.")
+    options.report({"path": str(written)}, f"Copied the store to {written}.")
 
 
 def _need_file(path: str) -> None:

@@ -80,19 +80,19 @@ def prompts(options: Options, **given: Any) -> None:
         raise click.UsageError("--limit needs --suite.")
     if choices.critic_url and not choices.critic:
         raise click.UsageError("--critic-url needs --critic, the model's name on that server.")
-    prompt_folder = _prompt_folder(options, must_exist=False)
+    folder = _prompt_folder(options, must_exist=False)
     options.need_llm("Tuning")
     with ExitStack() as stack:
-        split, cache = _material(options, choices, prompt_folder, stack)
-        prompt_folder.folder.mkdir(parents=True, exist_ok=True)
-        stack.enter_context(_locked(prompt_folder))
-        tuner = _tuner(options, choices, split, cache, prompt_folder)
+        split, cache = _material(options, choices, folder, stack)
+        folder.path.mkdir(parents=True, exist_ok=True)
+        stack.enter_context(_locked(folder))
+        tuner = _tuner(options, choices, split, cache, folder)
         _announce(split, choices.max_calls)
         if choices.fresh:
             cache.clear()
         numbers = count(1)
         report = tuner.run(choices.rounds, lambda done: None if options.json else _show_round(next(numbers), done))
-        in_use = prompt_folder.find(prompt_folder.current())
+        in_use = folder.find(folder.current())
     if options.json:
         show_json(asdict(report) | {"version": in_use and in_use.number})
     else:
@@ -114,35 +114,31 @@ def _prompt_folder(options: Options, *, must_exist: bool = True) -> "PromptFolde
 
 
 @contextmanager
-def _locked(prompt_folder: "PromptFolder") -> Iterator[None]:
+def _locked(folder: "PromptFolder") -> Iterator[None]:
     from latewood.tuning.prompts.versions import Locked
 
     try:
-        with prompt_folder.locked():
-            prompt_folder.versions()  # A damaged one must not wait to be found until there is a winner to keep.
+        with folder.locked():
+            folder.versions()  # A damaged one must not wait to be found until there is a winner to keep.
             yield
     except Locked as error:
         complain(str(error))
         raise click.exceptions.Exit(_LOCKED) from None
 
 
-def _material(
-    options: Options, choices: _Choices, prompt_folder: "PromptFolder", stack: ExitStack
-) -> tuple["Split", "Cache"]:
+def _material(options: Options, choices: _Choices, folder: "PromptFolder", stack: ExitStack) -> tuple["Split", "Cache"]:
     from latewood.tuning.prompts.caches import FolderCache, StoreCache
     from latewood.tuning.prompts.material import from_feedback, from_suite
 
     if choices.suite:
-        return from_suite(choices.suite, choices.limit), FolderCache(prompt_folder.replies)
+        return from_suite(choices.suite, choices.limit), FolderCache(folder.replies)
     memory = stack.enter_context(options.open())
     users = [user for user in memory.users(user=options.named_user) if memory.feedback(user=user.id)]
     cache = StoreCache(memory, [user.id for user in users])
     return from_feedback(memory, users), cache
 
 
-def _tuner(
-    options: Options, choices: _Choices, split: "Split", cache: "Cache", prompt_folder: "PromptFolder"
-) -> "Tuner":
+def _tuner(options: Options, choices: _Choices, split: "Split", cache: "Cache", folder: "PromptFolder") -> "Tuner":
     from latewood.evaluation.answering import Grader
     from latewood.models.embedder import DEFAULT_MODEL
     from latewood.models.prompting import Prompts, read_folder
@@ -151,7 +147,7 @@ def _tuner(
     from latewood.tuning.prompts.metering import Meter, Metered
     from latewood.tuning.prompts.trials import TrialRunner
 
-    meter, texts = Meter(cache, choices.max_calls), Prompts(read_folder(prompt_folder.folder))
+    meter, texts = Meter(cache, choices.max_calls), Prompts(read_folder(folder.path))
     llm, critic = Metered(options.model(), meter), Metered(_critic(options, choices), meter)
     settings = Settings(
         preset=choices.preset,
@@ -161,17 +157,16 @@ def _tuner(
         llm_gate=options.llm_gate,
     )
     embedder = options.embedder_argument().get("embedder", DEFAULT_MODEL)
-    runner = TrialRunner(llm, Grader(llm, critic, texts), embedder, settings, choices.budget, prompt_folder.scratch)
-    return Tuner(split, runner, Critic(critic, texts), prompt_folder, choices.min_gain)
+    runner = TrialRunner(llm, Grader(llm, critic, texts), embedder, settings, choices.budget, folder.scratch)
+    return Tuner(split, runner, Critic(critic, texts), folder, choices.min_gain)
 
 
 def _critic(options: Options, choices: _Choices) -> "LLM":
     if not choices.critic_url:
         return options.model(choices.critic)
     # The LLM's own key is not for another server.
-    return replace(options, llm_url=choices.critic_url, llm_key=os.environ.get("LATEWOOD_CRITIC_KEY")).model(
-        choices.critic
-    )
+    other = replace(options, llm_url=choices.critic_url, llm_key=os.environ.get("LATEWOOD_CRITIC_KEY"))
+    return other.model(choices.critic)
 
 
 def _announce(split: "Split", cap: int) -> None:
@@ -213,12 +208,12 @@ def list_versions(options: Options) -> None:
     Example:
       latewood tune prompts list --prompts my-prompts
     """
-    prompt_folder = _prompt_folder(options)
-    versions, in_use = prompt_folder.versions(), prompt_folder.find(prompt_folder.current())
+    folder = _prompt_folder(options)
+    versions, in_use = folder.versions(), folder.find(folder.current())
     if options.json:
         show_json([asdict(version) | {"in_use": version == in_use} for version in versions])
     elif not versions:
-        click.echo(f"{prompt_folder.folder} has no versions yet.", err=True)
+        click.echo(f"{folder.path} has no versions yet.", err=True)
     else:
         rows = (("*" * (v == in_use), v.number, v.parent or "", str(v.made_at)[:10], v.note) for v in versions)
         show_table(("", "Version", "From", "Made", "Note"), rows)
@@ -236,7 +231,7 @@ def use(options: Options, version: int) -> None:
     Example:
       latewood tune prompts use 2 --prompts my-prompts
     """
-    _switch(options, lambda prompt_folder: prompt_folder.use(version))
+    _switch(options, lambda folder: folder.use(version))
 
 
 @prompts.command()
@@ -248,17 +243,16 @@ def rollback(options: Options) -> None:
     Example:
       latewood tune prompts rollback --prompts my-prompts
     """
-    _switch(options, lambda prompt_folder: prompt_folder.rollback())
+    _switch(options, lambda folder: folder.rollback())
 
 
 def _switch(options: Options, change: Callable[["PromptFolder"], "Version"]) -> None:
-    prompt_folder = _prompt_folder(options)
-    with _locked(prompt_folder):
-        version = change(prompt_folder)
-    if options.json:
-        show_json(version)
-    else:
-        say(f"Version {version.number} is in use. A server or worker that is running takes it up when restarted.")
+    folder = _prompt_folder(options)
+    with _locked(folder):
+        version = change(folder)
+    options.report(
+        version, f"Version {version.number} is in use. A server or worker that is running takes it up when restarted."
+    )
 
 
 COMMANDS = [prompts]

@@ -25,10 +25,10 @@ _HELD_OUT = {"user": "whole users", "time": "the one user's last lines", "line":
 @click.option("--budget", type=_COUNT, default=400, show_default=True, metavar="TOKENS", help="The most to recall.")
 @click.option("--llm-only", is_flag=True, help="For `think`, leave out what only the rules have read.")
 @with_options
-def data(options: Options, path: str, tasks: Sequence[str], budget: int, llm_only: bool) -> None:
+def data(options: Options, path: str, tasks: Sequence[str], **rest: Any) -> None:
     """Write the store's chats to PATH as JSON Lines to train on.
 
-    `reply` lines hold the companion's prompt as of each turn, and `think` lines post-thinking's. No LLM is called.
+    `reply` lines hold the companion's prompt as of each turn, and `think` lines extraction's. No LLM is called.
 
     \b
     Examples:
@@ -43,16 +43,8 @@ def data(options: Options, path: str, tasks: Sequence[str], budget: int, llm_onl
 
     prompts = Prompts(read_folder(Path(options.prompts).expanduser()) if options.prompts else {}, options.instructions)
     with options.open() as memory, progress_bar("Replaying") as progress:
-        report = write_data(
-            memory,
-            path,
-            user=options.named_user,
-            tasks=tasks or _TASKS,
-            budget=budget,
-            llm_only=llm_only,
-            prompts=prompts,
-            progress=progress,
-        )
+        user, tasks = options.named_user, tasks or _TASKS
+        report = write_data(memory, path, user=user, tasks=tasks, prompts=prompts, progress=progress, **rest)
     if options.json:
         show_json(report)
     else:
@@ -89,16 +81,7 @@ def _count(flag: str, default: int | None, text: str) -> Callable[[Decorated], D
 @click.option("--device", type=click.Choice(["auto", "cuda", "mps", "cpu"]), default="auto", help="Else a GPU if any.")
 @click.option("--low-memory", is_flag=True, help="Recompute activations: slower, in less memory.")
 @with_options
-def lora(
-    options: Options,
-    file: Path,
-    folder: Path,
-    merge: bool,
-    save_every: int,
-    device: str,
-    low_memory: bool,
-    **hyper: Any,
-) -> None:
+def lora(options: Options, file: Path, folder: Path, device: str, **given: Any) -> None:
     """Train a LoRA adapter on the chats in FILE, and save it in FOLDER.
 
     FILE is JSON Lines from `tune data`, or in OpenAI's or ShareGPT's form. The same command again resumes a run.
@@ -113,8 +96,9 @@ def lora(
 
     from latewood.tuning.lora import Hyperparameters, Run
 
+    training = {name: given.pop(name) for name in ("merge", "low_memory", "save_every")}
     with progress_bar("Tokenising") as progress:
-        run = Run(file, folder.expanduser(), Hyperparameters(**hyper), device=device, progress=progress)
+        run = Run(file, folder.expanduser(), Hyperparameters(**given), device=device, progress=progress)
     _announce(run.plan)
 
     def saved(step: int, loss: float) -> None:
@@ -122,9 +106,7 @@ def lora(
 
     try:
         with progress_bar("Training") as progress:
-            result = run.train(
-                merge=merge, low_memory=low_memory, save_every=save_every, progress=progress, saved=saved
-            )
+            result = run.train(**training, progress=progress, saved=saved)
     except KeyboardInterrupt:
         complain("Interrupted. Run the same command to go on from the last checkpoint.")
         raise click.exceptions.Exit(130) from None

@@ -25,10 +25,7 @@ def erase(engine: Engine, user: str, scope: Scope | None, facts: Sequence[str] |
     """Erase the messages in `scope` and those that state `facts`, or with no scope the user and all that is theirs."""
     erasure, database = Erasure(dry_run=dry_run), engine.database
     with database.read() if dry_run else database.write() as sql:
-        owner = users.find(sql, user)
-        if owner and not dry_run:
-            owner = users.touch(sql, owner.key)
-        if owner:
+        if owner := users.find(sql, user) if dry_run else users.touch_stored(sql, user):
             if scope and facts is not None:
                 stating = extractions.fact_base(sql, owner).messages_stating(set(facts))
                 scope = replace(scope, ids=[*(scope.ids or ()), *stating])
@@ -50,7 +47,7 @@ def _preview(sql: Sql, owner: Owner, found: Mapping[int, Message], *, echoes: bo
     return Erasure(
         messages=tuple(ids),
         facts=tuple(fact.id for fact in held if all(ids.keys() & {*c.sources, *c.saw} for c in fact.claims)),
-        summaries=tuple(sorted(place.id for place in summaries.at(sql, owner.key, list(_places(sql, owner, found))))),
+        summaries=tuple(sorted(place.id for place in summaries.at(sql, owner.key, _places(sql, owner, found)))),
         echoes=find_echoes(sql, owner.key, found) if echoes else (),
     )
 

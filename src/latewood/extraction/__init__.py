@@ -13,6 +13,7 @@ from latewood.language.claims import Claim
 from latewood.language.relations import relation
 from latewood.language.terms import overlap
 from latewood.models.vectorizer import Vectorizer
+from latewood.records import Message
 from latewood.store import extractions, messages
 from latewood.store.database import Sql
 from latewood.store.users import Owner
@@ -50,6 +51,13 @@ def merge(under: Extraction, over: Extraction) -> Extraction:
     claims = (*own, *(claim for claim in under.claims if not any(_covers(one, claim) for one in own)))
     importance = max([over.importance, *(relation(claim.relation).importance for claim in claims)])
     return replace(over, version=under.version, importance=importance, claims=claims)
+
+
+def new_ids(message: Message, before: Extraction, after: Extraction) -> dict[str, str]:
+    """By their old ids, the claims that a later reading of the message words differently."""
+    old, new = ([c.said_in(message.id, 0, message.at, message.name, 0) for c in e.claims] for e in (before, after))
+    gone = (claim for claim in old if all(claim.id != one.id for one in new))
+    return {claim.id: one.id for claim in gone for one in reversed(new) if _covers(one, claim)}
 
 
 def drop_claims(sql: Sql, owner: Owner, local: Extractor, seqs: Sequence[int], is_gone: Callable[[str], bool]) -> None:

@@ -48,12 +48,10 @@ class Window:
 
 
 def load_window(
-    sql: Sql, owner: Owner, said: Mapping[int, Message], *, context: bool, with_vectors: bool = False
+    sql: Sql, owner: Owner, said: Mapping[int, Message], *, context: bool, embedded: bool = False
 ) -> Window:
-    new = dict(sorted(said.items(), key=lambda item: (item[1].at, item[0])))
-    window = Window(
-        owner, new, vectors.opening(sql, owner.key, list(new)) if with_vectors else {}, FactBase(owner.name)
-    )
+    new, fact_base = dict(sorted(said.items(), key=lambda item: (item[1].at, item[0]))), FactBase(owner.name)
+    window = Window(owner, new, vectors.opening(sql, owner.key, list(new)) if embedded else {}, fact_base)
     if not context:
         return window
     first_seq, first = next(iter(new.items()))
@@ -68,9 +66,7 @@ def load_window(
         return 2 * shared + relation(fact.wording.relation).single, fact.said_at.timestamp()
 
     # As they stood before the new messages, which may have been read already.
-    known = [
-        f for f in extractions.fact_base(sql, owner, window.fact_base).every(start + 1) if f.claims[0].seq not in new
-    ]
+    known = [f for f in extractions.fact_base(sql, owner, fact_base).every(start + 1) if f.claims[0].seq not in new]
     known = [fact for fact in known if not fact.closed_by or fact.closed_by.seq in new]
     facts = sorted(known, key=nearness, reverse=True)[: _BULK_FACTS if is_bulk else _FACTS]
     return replace(window, earlier=list(earlier.values()), facts=facts)

@@ -8,7 +8,7 @@ from latewood.jobs.summarise import TREE_JOBS, session_work
 from latewood.knowledge.tree import above
 from latewood.language.claims import RULES
 from latewood.store import extractions, jobs, messages, recalls, summaries, users
-from latewood.store.database import Database
+from latewood.store.database import Database, clear_rows
 from latewood.store.messages import Scope
 from latewood.store.users import Owner
 from latewood.summaries.nodes import remake
@@ -22,31 +22,29 @@ def describe_user(database: Database, user: str, name: str | None, timezone: str
         if owner != before:
             users.save(sql, owner, new_epoch=True)
         if owner.timezone != before.timezone:
-            summaries.clear(sql, owner.key)  # The days begin at other moments now.
+            clear_rows(sql, "summaries", owner.key)  # The days begin at other moments now.
             jobs.unqueue(sql, owner.key, jobs.queued(sql, owner.key, TREE_JOBS))
             queue(sql, owner.key, session_work((m for _, m in messages.scan(sql, owner.key, Scope())), owner.zone))
     return owner
 
 
-def pin(
-    database: Database, user_key: int, ids: Sequence[str], facts: Sequence[str], *, pinned: bool
-) -> tuple[str, ...]:
+def pin(database: Database, user: str, ids: Sequence[str], facts: Sequence[str], *, pinned: bool) -> tuple[str, ...]:
     with database.write() as sql:
-        if not (owner := users.touch(sql, user_key)):
+        if not (owner := users.touch_stored(sql, user)):
             return ()
         stating = extractions.fact_base(sql, owner).messages_stating(set(facts)) if facts else []
         found = messages.by_id(sql, owner.key, [*ids, *stating])
         changed = {seq: message for seq, message in found.items() if (message.importance == 1) != pinned}
         if changed:
             messages.set_importance(sql, owner.key, list(changed), 1.0 if pinned else None)
-            places = summaries.at(sql, owner.key, list(above(changed.values(), owner.zone)))
+            places = summaries.at(sql, owner.key, above(changed.values(), owner.zone))
             remake(sql, owner, [place for place, node in places.items() if node.origin == RULES])
             users.save(sql, owner, new_epoch=True)
     return tuple(message.id for message in found.values())
 
 
-def mark_followed_up(database: Database, user_key: int, facts: Sequence[str]) -> None:
+def mark_followed_up(database: Database, user: str, facts: Sequence[str]) -> None:
     with database.write() as sql:
-        if owner := users.touch(sql, user_key):
+        if owner := users.touch_stored(sql, user):
             held = extractions.fact_base(sql, owner).every(NEVER)
             recalls.mark_followed_up(sql, owner.key, [(f.claims[0].seq, f.id) for f in held if f.id in facts])

@@ -40,8 +40,8 @@ def preview_history(engine: Engine, user: str, drafts: Sequence[Draft]) -> Class
         return classify(sql, owner.key, _complete(sql, owner, drafts, now_micros()))
 
 
-def classify(sql: Sql, user_key: int | None, given: Sequence[Message]) -> Classified:
-    key, found = _NOBODY.key if user_key is None else user_key, Classified()
+def classify(sql: Sql, key: int, given: Sequence[Message]) -> Classified:
+    found = Classified()
     stored = {m.id: m for m in messages.by_id(sql, key, [m.id for m in given]).values()}
     erased = tombstones.erased(sql, key, [m for m in given if m.id not in stored])
     for message in given:

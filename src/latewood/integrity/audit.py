@@ -18,7 +18,7 @@ from latewood.knowledge.tree import Place, decode_sentences
 from latewood.knowledge.written_profiles import decode_lines
 from latewood.language.passages import RECORD, pack_passages
 from latewood.records import Fault, FaultKind
-from latewood.store import checks, feedback, jobs, messages, profiles, users, vectors, versions
+from latewood.store import checks, feedback, jobs, messages, profiles, users, versions
 from latewood.store.database import Sql, delete_rows
 from latewood.store.jobs import Work
 from latewood.store.messages import Packed
@@ -39,8 +39,7 @@ class _Said:
     place: Place
     passages: int
     vectors: tuple[int, int] | None
-    is_extracted: bool
-    claims: str | None
+    claims: str | None  # None until it is read
 
 
 class Audit:
@@ -50,10 +49,8 @@ class Audit:
         self._found: defaultdict[tuple[FaultKind, str], list[str]] = defaultdict(list)
         self._queued = {(kind, key) for kind, key, _ in jobs.queued(sql, owner.key, list(KINDS))}
         self._packed: dict[int, Packed] = {}
-        self._vectors: list[int] = []
-        self._unreadable: list[int] = []
+        self._unsound: defaultdict[tuple[str, str], list[object]] = defaultdict(list)  # by table and key column
         self._unfounded: list[int] = []
-        self._nodes: list[str] = []
         self._profiles: list[tuple[str, int]] = []
         self._feedback: list[str] = []
         self._work: list[Work] = []
@@ -74,9 +71,8 @@ class Audit:
         owner = self._owner
         checks.drop_orphans(sql, owner.key)
         messages.repack(sql, owner.key, self._packed)
-        vectors.delete(sql, owner.key, self._vectors)
-        delete_rows(sql, "extractions", owner.key, "seq", self._unreadable)
-        delete_rows(sql, "summaries", owner.key, "id", self._nodes)
+        for (table, column), values in self._unsound.items():
+            delete_rows(sql, table, owner.key, column, values)
         for version in self._profiles:
             profiles.delete(sql, owner.key, *version)
         feedback.erase(sql, owner.key, self._feedback)
@@ -95,19 +91,14 @@ class Audit:
 
     def _check_index(self, sql: Sql) -> None:
         key, zone, current = self._owner.key, self._owner.zone, current_versions(self._engine)
-        stale = {
-            table: versions.stale(sql, key, table, current[table], 0, NEVER) for table in ("messages", "extractions")
-        }
+        stale = {t: set(versions.stale(sql, key, t, current[t], 0, NEVER)) for t in ("messages", "extractions")}
         for table in () if any(kind == REDERIVE.name for kind, _ in self._queued) else filter(stale.get, stale):
             self._note("index", "Tables hold rows of another version, and no job will derive them again.", table)
             self._work.append(FROM_THE_START)
-        waiting = set(stale["messages"])
-        for seq, message, packed, embedded, is_extracted, claims in checks.rows(sql, self._owner.key):
-            fresh = packed if seq in waiting else pack_passages(message.content, message.at.date())
+        for seq, message, packed, embedded, claims in checks.rows(sql, key):
+            fresh = packed if seq in stale["messages"] else pack_passages(message.content, message.at.date())
             at, place, passages = to_micros(message.at), Place.of(message, zone), len(fresh[0]) // RECORD.size
-            self.said[message.id] = _Said(
-                seq, message.id, message.role, at, place, passages, embedded, is_extracted, claims
-            )
+            self.said[message.id] = _Said(seq, message.id, message.role, at, place, passages, embedded, claims)
             if packed != fresh:
                 self._note("index", "Messages are indexed by other terms than their text gives.", message.id)
                 self._packed[seq] = fresh
@@ -128,18 +119,18 @@ class Audit:
                 continue
             else:
                 self._note("vectors", "Messages have vectors of the wrong number or width, or of no model.", said.id)
-                self._vectors.append(said.seq)
+                self._unsound["vectors", "seq"].append(said.seq)
             self._work += kind.work(blocks([said.seq]))
 
     def _check_extractions(self) -> None:
         for said in self.said.values():
-            if not said.is_extracted:
+            if said.claims is None:
                 if not self._waits(EXTRACT, said.seq):
                     self._note("thoughts", "Messages were never read for facts, and no job will.", said.id)
                     self._work += EXTRACT.work(blocks([said.seq]))
-            elif (claims := _decoded(lambda text: decode_claims(text, ""), said.claims or "")) is None:
+            elif (claims := _decoded(lambda text: decode_claims(text, ""), said.claims)) is None:
                 self._note("thoughts", "Messages have facts that cannot be read.", said.id)
-                self._unreadable.append(said.seq)
+                self._unsound["extractions", "seq"].append(said.seq)
                 self._work += EXTRACT.work(blocks([said.seq]))
             elif not all(self._exist((*claim.also, *claim.saw)) for claim in claims):
                 self._note("sources", "Messages have facts that rest on a message that is gone.", said.id)
@@ -153,13 +144,14 @@ class Audit:
         places = {place.id: place for place in times}
         # A job queues its parent's when it is done, and extracting from a message queues its session's.
         begun = {place for place in times if (SUMMARISE.name, place.id) in self._queued}
-        begun |= {said.place for said in self.said.values() if not said.is_extracted}
+        begun |= {said.place for said in self.said.values() if said.claims is None}
         awaited = {above for place in begun for above in place.lineage()}
 
-        stored = {id_: row for id_, *row in checks.nodes(sql, self._owner.key)}
+        rows = checks.columns(sql, "summaries", "id, start_at, end_at, last_said, sentences", self._owner.key)
+        stored = {id_: row for id_, *row in rows}
         for id_ in sorted(stored.keys() - places.keys()):
             self._note("tree", "Summaries have no message under them.", id_)
-            self._nodes.append(id_)
+            self._unsound["summaries", "id"].append(id_)
         for id_, place in places.items():
             if id_ not in stored:
                 flaw = None if place in awaited else _MISSING
@@ -169,7 +161,7 @@ class Audit:
                 flaw = self._flaw(place, start, end, sentences) or (None if is_whole or place in awaited else _BEHIND)
             if flaw:
                 self._note(*flaw, id_)
-                self._nodes.append(id_)
+                self._unsound["summaries", "id"].append(id_)
                 self._work.append(closing_work(place, max(times[place]), self._owner.zone))
 
     def _flaw(self, place: Place, start: int, end: int, encoded: str) -> tuple[FaultKind, str] | None:
@@ -184,14 +176,14 @@ class Audit:
         return None
 
     def _check_profiles(self, sql: Sql) -> None:
-        for subject, last_said, lines in checks.profiles(sql, self._owner.key):
+        for subject, last_said, lines in checks.columns(sql, "profiles", "subject, last_said, lines", self._owner.key):
             written = _decoded(decode_lines, lines)
             if written is None or not all(self._exist((*one.line.sources, *one.saw)) for one in written):
                 self._note("sources", "Profiles cannot be read, or rest on a message that is gone.", subject)
                 self._profiles.append((subject, last_said))
 
     def _check_feedback(self, sql: Sql) -> None:
-        for id_, encoded in checks.feedback(sql, self._owner.key):
+        for id_, encoded in checks.columns(sql, "feedback", "id, sources", self._owner.key):
             sources = _decoded(json.loads, encoded)
             if not isinstance(sources, list) or not self._exist(sources):
                 self._note("sources", "Feedback cannot be read, or cites a message that is gone.", id_)

@@ -27,28 +27,34 @@ def derive(
     engine: Engine,
     job: Job,
     gather: Callable[[Sql, Owner], Material | None],
-    make: Callable[[Owner, Material], tuple[Made, int]],
+    make: Callable[[Owner, Material], Made],
     store: Callable[[Sql, Owner, Made], object],
 ) -> None:
     """Start again whenever something is erased in between, since what was made may hold its words.
 
-    `gather` gives None if there is nothing to do. `make` also gives how much of an LLM's reply failed the check.
+    `gather` gives None if there is nothing to do.
     """
     while True:
         with engine.database.read() as sql:
             if not (before := users.get(sql, job.user_key)) or (material := gather(sql, before)) is None:
                 return
         with suppress(_Erased):
-            made, dropped = make(before, material)
+            made = make(before, material)
             with engine.database.write(durable=False) as sql:
                 owner = users.touch(sql, job.user_key)
                 if owner and not jobs.is_held(sql, job):
                     raise Interrupted  # Another worker took over, and may have stored something newer.
                 if owner and owner.generation == before.generation:
                     store(sql, owner, made)
-                    if dropped:
-                        users.spend(sql, owner.id, dropped=dropped)
                     return
+
+
+def counted(engine: Engine, owner: Owner, made: Made, dropped: int) -> Made:
+    """For `make`. It notes how much of the LLM's reply failed the check against the source."""
+    if dropped:
+        with engine.database.write(durable=False) as sql:
+            users.spend(sql, owner.id, dropped=dropped)
+    return made
 
 
 def asking(engine: Engine, job: Job, owner: Owner) -> Ask:

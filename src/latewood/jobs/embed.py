@@ -11,7 +11,7 @@ from latewood.jobs.base import Kind, block_of, blocks, queue
 from latewood.jobs.worker import Interrupted, Outage
 from latewood.language.passages import unpack_spans
 from latewood.store import users, vectors
-from latewood.store.database import batches
+from latewood.store.database import batches, clear_rows
 from latewood.store.jobs import Job, Work
 
 # Embedding is the slowest step, and a reply says what it is about at its start. Words still find the rest.
@@ -70,6 +70,6 @@ def drop_vectors(engine: Engine, user: str | None) -> None:
     for stored in engine.owners(user):
         with engine.database.write() as sql:
             if owner := users.touch(sql, stored.key):
-                vectors.clear(sql, owner.key)
+                clear_rows(sql, "vectors", owner.key)
                 users.save(sql, replace(owner, embedder=engine.vectorizer.name), new_epoch=True)
                 queue(sql, owner.key, embedding_work(range(1, owner.last_seq + 1)))

@@ -1,6 +1,6 @@
 """Reads each new message for claims, mood and importance: at once with the local extractor, and later with the LLM."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from latewood.engine import Engine
@@ -9,7 +9,7 @@ from latewood.extraction import extract
 from latewood.extraction.llm import LlmExtractor, extraction_prompt
 from latewood.extraction.window import LIVE, Window, load_window
 from latewood.jobs.base import Kind, block_of, blocks, queue
-from latewood.jobs.derive import asking, derive
+from latewood.jobs.derive import asking, counted, derive
 from latewood.jobs.embed import embed
 from latewood.jobs.summarise import session_work
 from latewood.knowledge.citations import SHOWN_TOKENS
@@ -30,33 +30,30 @@ EXTRACT_BY_LLM = Kind("extract-by-llm", DAY, "llm", lambda new, bulk: map(window
 
 @EXTRACT
 def _run(engine: Engine, job: Job) -> None:
-    _extract(engine, job, block_of(job), lambda stored: True)
+    _extract(engine, job, block_of(job))
 
 
 @EXTRACT_BY_LLM
 def _run_with_llm(engine: Engine, job: Job) -> None:
     client, seqs = engine.need_llm(), window_seqs(job.key)
-    origin = client.origin(extraction_prompt(client.prompts))
     # A window that failed may have been too long or too slow for the model, so later attempts halve it.
     for some in batches(seqs, max(LIVE, len(seqs) >> min(job.attempts + job.outages // 2, 4))):
-        _extract(engine, job, some, lambda stored: stored.origin == origin, room=1024 if len(some) <= LIVE else 4096)
+        _extract(engine, job, some, client.origin(extraction_prompt(client.prompts)))
 
 
-def _extract(
-    engine: Engine, job: Job, seqs: Sequence[int], is_done: Callable[[Extraction], bool], room: int = 0
-) -> None:
-    """With `room` for a reply, the LLM reads too."""
+def _extract(engine: Engine, job: Job, seqs: Sequence[int], llm: str | None = None) -> None:
+    """Those messages that are not read yet, or with `llm` those that this origin has not read."""
 
     def gather(sql: Sql, owner: Owner) -> Window | None:
-        stored = extractions.by_seq(sql, owner.key, seqs)
-        said = messages.by_seq(sql, owner.key, [seq for seq in seqs if seq not in stored or not is_done(stored[seq])])
-        is_due = any(message.role == "user" or not room for message in said.values())
-        return window_for(engine, sql, owner, said, context=bool(room)) if is_due else None
+        done = {seq for seq, one in extractions.by_seq(sql, owner.key, seqs).items() if llm in (None, one.origin)}
+        said = messages.by_seq(sql, owner.key, [seq for seq in seqs if seq not in done])
+        is_due = any(message.role == "user" or not llm for message in said.values())
+        return window_for(engine, sql, owner, said, context=bool(llm)) if is_due else None
 
-    def make(owner: Owner, window: Window) -> tuple[tuple[Window, dict[int, Extraction]], int]:
-        llm = [LlmExtractor(engine.need_llm(), asking(engine, job, owner), room)] if room else []
-        made, dropped = extract(window, [engine.extractor, *llm])
-        return (window, made), dropped
+    def make(owner: Owner, window: Window) -> tuple[Window, dict[int, Extraction]]:
+        room = 1024 if len(seqs) <= LIVE else 4096
+        on_top = [LlmExtractor(engine.need_llm(), asking(engine, job, owner), room)] if llm else []
+        return window, counted(engine, owner, *extract(window, [engine.extractor, *on_top]))
 
     def store(sql: Sql, owner: Owner, made: tuple[Window, dict[int, Extraction]]) -> None:
         extractions.put(sql, owner, made[1])
@@ -69,7 +66,7 @@ def _extract(
 
 def window_for(engine: Engine, sql: Sql, owner: Owner, said: Mapping[int, Message], *, context: bool) -> Window:
     usable = engine.vectorizer and engine.vectorizer.name == owner.embedder and not engine.vectorizer.problem
-    return load_window(sql, owner, said, context=context or engine.extractor.needs_context, with_vectors=bool(usable))
+    return load_window(sql, owner, said, context=context or engine.extractor.needs_context, embedded=bool(usable))
 
 
 def shown_tokens(message: Message) -> int:

@@ -57,7 +57,7 @@ def _plan(sql: Sql, owner: Owner, client: LlmClient) -> tuple[list[str], list[Pl
                 if children[place] > 1:
                     break
 
-    stored = summaries.at(sql, owner.key, list(children))
+    stored = summaries.at(sql, owner.key, children)
     origins = {level: client.origin(summary_prompt(client.prompts, level)) for level in LEVELS}
     closed = [place for place in children if place in stored or place.window(zone)[1] <= now]
     current = {place for place, node in stored.items() if node.last_try[0] == origins[place.level]}

@@ -4,14 +4,13 @@ The index comes first, then the extractions, then the summaries. Each old row se
 A job's key says where it has got to, as a table and the last seq done.
 """
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
 from latewood.engine import Engine
 from latewood.errors import ModelError
-from latewood.extraction import extract, merge
+from latewood.extraction import extract, merge, new_ids
 from latewood.extraction.window import Window
 from latewood.jobs.base import Kind, queue
 from latewood.jobs.derive import derive
@@ -22,8 +21,8 @@ from latewood.knowledge.extractions import Extraction
 from latewood.knowledge.tree import Node, Place
 from latewood.language import passages
 from latewood.records import Message
-from latewood.store import extractions, jobs, messages, meta, summaries, users, vectors, versions
-from latewood.store.database import Sql
+from latewood.store import extractions, jobs, messages, meta, summaries, users, versions
+from latewood.store.database import Sql, delete_rows
 from latewood.store.jobs import Job
 from latewood.store.messages import Packed
 from latewood.store.users import Owner
@@ -60,7 +59,8 @@ def _run(engine: Engine, job: Job) -> None:
         with engine.database.read() as sql:
             stale = versions.stale(sql, job.user_key, table, current[table], int(done) * (table == begun), BATCH + 1)
         if stale:
-            _STEPS[table](engine, job, stale)
+            step = {"messages": _index, "extractions": _extractions}.get(table, _summaries)
+            step(engine, job, stale)
             following = f"{table}/{0 if table == 'summaries' else stale[:BATCH][-1]}"
             with engine.database.write(durable=False) as sql:
                 if users.touch(sql, job.user_key):  # Ahead of the other users' turns, so that this one gets finished.
@@ -68,15 +68,15 @@ def _run(engine: Engine, job: Job) -> None:
             return
 
 
-def _index(engine: Engine, job: Job, stale: Sequence[int]) -> None:
-    def make(_: Owner, said: dict[int, Message]) -> tuple[dict[int, Packed], int]:
-        return {seq: passages.pack_passages(m.content, m.at.date()) for seq, m in said.items()}, 0
+def _index(engine: Engine, job: Job, stale: list[Any]) -> None:
+    def make(_: Owner, said: dict[int, Message]) -> dict[int, Packed]:
+        return {seq: passages.pack_passages(m.content, m.at.date()) for seq, m in said.items()}
 
     def store(sql: Sql, owner: Owner, packed: dict[int, Packed]) -> None:
         old, spans = messages.passage_records(sql, owner.key, list(packed)), passages.unpack_spans
         recut = [seq for seq in packed if spans(packed[seq][0]) != spans(old[seq])]
         messages.repack(sql, owner.key, packed)
-        vectors.delete(sql, owner.key, recut)
+        delete_rows(sql, "vectors", owner.key, "seq", recut)
         queue(sql, owner.key, embedding_work(recut))
         # Loading an index is slow, so a loaded one serves to the last batch, unless new vectors would not fit it.
         users.save(sql, owner, new_epoch=bool(recut) or len(stale) <= BATCH)
@@ -84,16 +84,18 @@ def _index(engine: Engine, job: Job, stale: Sequence[int]) -> None:
     derive(engine, job, lambda sql, owner: messages.by_seq(sql, owner.key, stale[:BATCH]), make, store)
 
 
-def _extractions(engine: Engine, job: Job, stale: Sequence[int]) -> None:
-    def gather(sql: Sql, owner: Owner) -> tuple[Window, dict[int, Extraction]] | None:
-        stored = extractions.by_seq(sql, owner.key, stale[:BATCH])
-        said = messages.by_seq(sql, owner.key, list(stored))
-        return (window_for(engine, sql, owner, said, context=False), stored) if said else None
+def _extractions(engine: Engine, job: Job, stale: list[Any]) -> None:
+    def gather(sql: Sql, owner: Owner) -> Window | None:
+        said = messages.by_seq(sql, owner.key, stale[:BATCH])
+        return window_for(engine, sql, owner, said, context=False) if said else None
 
-    def make(owner: Owner, material: tuple[Window, dict[int, Extraction]]) -> tuple[dict[int, Extraction], int]:
-        window, stored = material
-        made = extract(window, [engine.extractor])[0]
-        return {seq: merge(made[seq], old) if old.by_llm else made[seq] for seq, old in stored.items()}, 0
+    def store(sql: Sql, owner: Owner, made: tuple[Window, dict[int, Extraction]]) -> None:
+        (window, fresh), renamed = made, dict[str, str]()
+        for seq, old in extractions.by_seq(sql, owner.key, list(fresh)).items():
+            fresh[seq] = merge(fresh[seq], old) if old.by_llm else fresh[seq]
+            renamed |= new_ids(window.new[seq], old, fresh[seq])
+        extractions.put(sql, owner, fresh)
+        extractions.relink(sql, owner.key, renamed)
 
     with engine.database.read() as sql:
         user = users.get(sql, job.user_key)
@@ -102,10 +104,10 @@ def _extractions(engine: Engine, job: Job, stale: Sequence[int]) -> None:
             engine.vectorizer.passages(["ready"])
     except ModelError as error:
         raise Outage(str(error)) from error
-    derive(engine, job, gather, make, extractions.put)
+    derive(engine, job, gather, lambda _, window: (window, extract(window, [engine.extractor])[0]), store)
 
 
-def _summaries(engine: Engine, job: Job, stale: Sequence[str]) -> None:
+def _summaries(engine: Engine, job: Job, stale: list[Any]) -> None:
     """The first stale node's month, or as much of it as has closed."""
 
     def gather(sql: Sql, owner: Owner) -> list[Node] | None:
@@ -118,11 +120,4 @@ def _summaries(engine: Engine, job: Job, stale: Sequence[str]) -> None:
         for node in made:
             summaries.put(sql, owner.key, node.place, replace(node, version=current_versions(engine)["summaries"]))
 
-    derive(engine, job, gather, lambda _, made: (made, 0), store)
-
-
-_STEPS: dict[str, Callable[[Engine, Job, Any], None]] = {
-    "messages": _index,
-    "extractions": _extractions,
-    "summaries": _summaries,
-}
+    derive(engine, job, gather, lambda _, made: made, store)

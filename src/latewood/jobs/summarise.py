@@ -6,7 +6,7 @@ from functools import partial
 
 from latewood.engine import Engine
 from latewood.jobs.base import Kind, queue
-from latewood.jobs.derive import asking, derive
+from latewood.jobs.derive import asking, counted, derive
 from latewood.knowledge.tree import IDLE, LEVELS, Node, Place
 from latewood.language.claims import RULES
 from latewood.records import Message
@@ -14,7 +14,7 @@ from latewood.store import profiles, summaries
 from latewood.store.database import Sql
 from latewood.store.jobs import Job, Work
 from latewood.store.users import Owner
-from latewood.summaries.nodes import gather
+from latewood.summaries.nodes import Material, gather
 from latewood.summaries.profiles import PEOPLE, gather_due, profile_prompt, write_profile
 from latewood.summaries.written import gather_unwritten, summary_prompt, write_node
 from latewood.times import DAY, SECOND, to_micros
@@ -41,10 +41,8 @@ def _summarise(engine: Engine, job: Job) -> None:
         if engine.client:
             queue_writing(sql, owner.key, [place])
 
-    # A node with nothing left under it is work too: it goes.
-    derive(
-        engine, job, lambda sql, owner: [gather(sql, owner, place)], lambda _, m: (m[0] and m[0].extractive(), 0), store
-    )
+    # In a list, since there is work even with no material: the node goes.
+    derive(engine, job, lambda sql, owner: [gather(sql, owner, place)], lambda _, m: m[0] and m[0].extractive(), store)
 
 
 @WRITE_SUMMARY
@@ -57,8 +55,10 @@ def _write_summary(engine: Engine, job: Job) -> None:
         summaries.put(sql, owner.key, place, node)
         _queue_parent(sql, owner, place)
 
-    due = partial(gather_unwritten, place=place, origin=origin)
-    derive(engine, job, due, lambda owner, m: write_node(asking(engine, job, owner), system, origin, owner, *m), store)
+    def make(owner: Owner, due: tuple[Material, list[Node]]) -> Node:
+        return counted(engine, owner, *write_node(asking(engine, job, owner), system, origin, owner, *due))
+
+    derive(engine, job, partial(gather_unwritten, place=place, origin=origin), make, store)
 
 
 @WRITE_PROFILE
@@ -70,7 +70,7 @@ def _write_profiles(engine: Engine, job: Job) -> None:
             engine,
             job,
             partial(gather_due, place=Place.parse(job.key), rank=rank, origin=client.origin(system)),
-            lambda owner, material: write_profile(asking(engine, job, owner), system, material),
+            lambda owner, due: counted(engine, owner, *write_profile(asking(engine, job, owner), system, due)),
             lambda sql, owner, made: profiles.put(sql, owner.key, made),
         )
 

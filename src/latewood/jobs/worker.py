@@ -38,9 +38,6 @@ class Worker:
         self._threads: list[threading.Thread] = []
         self._running: set[Job] = set()
 
-    def wanted(self, due: int, user_key: int | None = None, failed_before: int | None = None) -> Wanted:
-        return Wanted(tuple(self._handlers), due, user_key, failed_before)
-
     def start(self, threads: int) -> None:
         for number in range(threads):
             self._threads.append(
@@ -51,8 +48,8 @@ class Worker:
     def wake(self) -> None:
         self._woken.set()
 
-    def stop(self) -> None:
-        """Give the job in hand a moment to end. Whatever is left stays queued, free for the next worker."""
+    def close(self) -> None:
+        """Give the job in hand a moment to end, and close the store. Whatever is left stays queued for another."""
         self._stopping.set()
         self._woken.set()
         deadline = time.monotonic() + 2
@@ -61,10 +58,11 @@ class Worker:
                 thread.join(max(0, deadline - time.monotonic()))
         for job in list(self._running):
             self._hold(job, 0)
+        self._database.close()
 
     def drain(self, due: int, user_key: int | None, *, retry: bool, progress: Progress | None) -> Consolidation:
         """Try each job that is due, and wait for those that another worker holds."""
-        wanted = self.wanted(due, user_key, failed_before=now_micros())
+        wanted = Wanted(list(self._handlers), due, user_key, failed_before=now_micros())
         if retry:
             with self._database.write() as sql:
                 jobs.retry(sql, wanted)
@@ -89,7 +87,7 @@ class Worker:
         while not self._stopping.is_set():
             self._woken.clear()
             try:
-                wanted = self.wanted(now_micros())
+                wanted = Wanted(list(self._handlers), now_micros())
                 if self._any_ready(wanted) and (job := self._claim(wanted)):
                     self._run(job)
                     continue

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from datetime import datetime
 
 from latewood.knowledge.facts import CANCELLATIONS, FoldedFact, attribute, endings, fold
 from latewood.knowledge.retention import Recalls, Retention, retention
@@ -151,9 +150,10 @@ class FactBase:
 
     def _aliases(self, subject: str, until: int) -> list[str]:
         person = self.person(subject, until)
-        return (
-            [person] if person == SPEAKER else [person, *(k for k in self._kin if self.person(k, until) == person != k)]
-        )
+        return [
+            person,
+            *(key for key in self._kin if person not in (SPEAKER, key) and self.person(key, until) == person),
+        ]
 
     def _fold(self, keys: Sequence[str], name: str, until: int) -> list[FoldedFact]:
         is_present = until > self._latest
@@ -174,10 +174,6 @@ class FactBase:
     def _claims(self, keys: Sequence[str], names: Iterable[str], until: int) -> list[Claim]:
         slots = (self._slots.get(key, {}).get(name, []) for name in names for key in keys)
         return [claim for slot in slots for claim in _before(slot, until)]
-
-
-def held_at(fact: FoldedFact, moment: datetime) -> bool:
-    return fact.valid_from <= moment and (fact.valid_until is None or moment < fact.valid_until)
 
 
 def _names_kin(claim: Claim) -> bool:

@@ -1,6 +1,5 @@
 """Folds the claims about one attribute of one subject into facts: inserting, merging and closing, in time order."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -32,9 +31,7 @@ class FoldedFact:
 
     @property
     def id(self) -> str:
-        first = self.claims[0]
-        parts = (first.message, first.subject, first.relation, first.value)
-        return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+        return self.claims[0].id
 
     @property
     def sources(self) -> tuple[str, ...]:
@@ -43,6 +40,9 @@ class FoldedFact:
     @property
     def said_at(self) -> datetime:
         return max(claim.at for claim in self.claims)
+
+    def held_at(self, moment: datetime) -> bool:
+        return self.valid_from <= moment and (self.valid_until is None or moment < self.valid_until)
 
 
 def attribute(claim: Claim, *, one_person: bool) -> str:

@@ -13,10 +13,10 @@ from latewood.knowledge.retention import ARCHIVED
 from latewood.language.block import one_line
 from latewood.language.claims import SPEAKER
 from latewood.language.packs import Language, language_of, usual_language
-from latewood.language.relations import RELATIONS, relation
+from latewood.language.relations import KINSHIPS, relation
 from latewood.language.tokens import estimate_tokens
 from latewood.records import Pattern, ProfileLine
-from latewood.times import to_micros
+from latewood.times import WEEKDAYS, to_micros
 
 # In the order of a profile.
 SECTIONS = (
@@ -24,7 +24,6 @@ SECTIONS = (
     "way of talking,other,history"
 ).split(",")
 _MOST_VALUES = 8  # of one relation in one line
-_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,9 +41,7 @@ def lines_from_facts(request: ProfileRequest, skip: Container[str] = ()) -> list
     fact_base, now = request.fact_base, to_micros(request.now)
     facts = fact_base.about(request.subject, request.until)
     if request.subject != SPEAKER:
-        known = fact_base.about(
-            SPEAKER, request.until, [n for n, r in RELATIONS.items() if r.section == "relationships"]
-        )
+        known = fact_base.about(SPEAKER, request.until, KINSHIPS)
         facts = [fact for fact in known if fact.wording.value.casefold() == request.subject] + facts
     facts = [fact for fact in facts if request.shows(fact.sources) and fact.id not in skip]
     groups: dict[str, list[FoldedFact]] = defaultdict(list)
@@ -71,7 +68,7 @@ def lines_from_facts(request: ProfileRequest, skip: Container[str] = ()) -> list
 
 
 def pattern_line(pattern: Pattern, at: datetime, language: Language) -> ProfileLine:
-    text = language.phrase("often", language.name(pattern.feeling), language.name(_WEEKDAYS[pattern.weekday]))
+    text = language.phrase("often", language.name(pattern.feeling), language.name(WEEKDAYS[pattern.weekday]))
     return ProfileLine("mood", text, at, pattern.sources)
 
 

@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
+from typing import Any
 
 from latewood.language.labels import speaker
 from latewood.records import Level, Message, Summary
@@ -54,10 +55,6 @@ class Place:
         week = max(month, self.first - timedelta(self.first.weekday()))
         parents = {"session": Place("day", self.first), "day": Place("week", week), "week": Place("month", month)}
         return parents.get(self.level)
-
-    @property
-    def child_level(self) -> Level:
-        return LEVELS[LEVELS.index(self.level) - 1]
 
     def lineage(self) -> list["Place"]:
         """Itself, and then its ancestors."""
@@ -138,14 +135,10 @@ def encode_sentences(sentences: Sequence[Sentence]) -> str:
 
 
 def decode_sentences(text: str) -> tuple[Sentence, ...]:
-    return tuple(
-        Sentence(
-            **fields
-            | {
-                "at": datetime.fromisoformat(fields["at"]),
-                "sources": tuple(fields["sources"]),
-                "saw": tuple(fields.get("saw", ())),
-            }
-        )
-        for fields in json.loads(text)
-    )
+    return tuple(Sentence(**from_json(fields)) for fields in json.loads(text))
+
+
+def from_json(fields: dict[str, Any]) -> dict[str, Any]:
+    """A stored object with tuples for its lists, and with its time."""
+    times = {"at": datetime.fromisoformat(fields["at"])} if "at" in fields else {}
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in fields.items()} | times

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from datetime import datetime
 
 from latewood.knowledge.profiles import ProfileRequest, lines_from_facts
+from latewood.knowledge.tree import from_json
 from latewood.records import ProfileLine
 
 
@@ -33,16 +34,12 @@ class WrittenProfile:
 
     def current_lines(self, request: ProfileRequest) -> list[ProfileLine]:
         """The lines whose facts still hold, and the rules' lines for all that those do not cover."""
-        current = {
-            fact.id: fact for fact in request.fact_base.about(request.subject, request.until) if not fact.closed_by
-        }
-        true = [s for s in self.lines if current.keys() >= set(s.facts) and request.shows(s.line.sources)]
-        covered = {
-            id_
-            for written in true
-            for id_ in written.facts
-            if current[id_].wording.value.casefold() in written.line.text.casefold()
-        }
+        known = request.fact_base.about(request.subject, request.until)
+        # By any of its claims, since a fact takes a new id when an earlier claim is found.
+        current = {claim.id: fact for fact in known if not fact.closed_by for claim in fact.claims}
+        true = [one for one in self.lines if current.keys() >= set(one.facts) and request.shows(one.line.sources)]
+        cited = ((current[id_], one.line.text.casefold()) for one in true for id_ in one.facts)
+        covered = {fact.id for fact, text in cited if fact.wording.value.casefold() in text}
         return [written.line for written in true] + lines_from_facts(request, skip=covered)
 
 
@@ -51,9 +48,4 @@ def encode_lines(lines: Sequence[WrittenLine]) -> str:
 
 
 def decode_lines(text: str) -> tuple[WrittenLine, ...]:
-    lines = []
-    for fields in json.loads(text):
-        line = ProfileLine(**fields["line"])
-        line = replace(line, at=datetime.fromisoformat(fields["line"]["at"]), sources=tuple(line.sources))
-        lines.append(WrittenLine(line, tuple(fields["facts"]), tuple(fields["saw"])))
-    return tuple(lines)
+    return tuple(WrittenLine(ProfileLine(**from_json(one.pop("line"))), **from_json(one)) for one in json.loads(text))

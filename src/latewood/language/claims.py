@@ -1,5 +1,6 @@
 """A claim: one thing that one message states. It is one type from the extractor, through the store, into a fact."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
@@ -32,6 +33,10 @@ class Claim:
         """In a named speaker's message, "I" is that speaker."""
         subject, text = (part.replace(SPEAKER, speaker or SPEAKER) for part in (self.subject, self.text))
         return replace(self, subject=subject, text=text, message=message, seq=seq, at=at, importance=importance)
+
+    @property
+    def id(self) -> str:
+        return hashlib.sha256(repr((self.message, self.subject, self.relation, self.value)).encode()).hexdigest()[:12]
 
     @property
     def sources(self) -> tuple[str, ...]:

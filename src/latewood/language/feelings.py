@@ -59,12 +59,8 @@ def _own(sentence: str) -> Iterator[str]:
         if has_cue("polite", clause) or (not name and has_cue("taste", clause)):
             continue
         # "I'm doing great" and "but it went well" are made of the same words as applause.
-        if (
-            name
-            or has_cue("contrast", clause)
-            or (clause.isascii() and is_personal(clause))
-            or not is_pleasantry(clause)
-        ):
+        is_news = name or has_cue("contrast", clause) or (clause.isascii() and is_personal(clause))
+        if is_news or not is_pleasantry(clause):
             yield clause
 
 
@@ -100,10 +96,8 @@ def leaning(clauses: Sequence[str]) -> int | None:
         return None
     for clause in clauses:
         for word in language.cue("fortune").finditer(clause):
-            is_good, is_denied = (
-                language.cue("good_fortune").match(clause, word.start()),
-                has_cue("negated", clause[: word.start()]),
-            )
+            is_good = language.cue("good_fortune").match(clause, word.start())
+            is_denied = has_cue("negated", clause[: word.start()])
             if is_good or not is_denied:  # "Not satisfied" is bad, but "did not cry" is not yet good.
                 signs.add(1 if is_good and not is_denied else -1)
     return signs.pop() if len(signs) == 1 else 0

@@ -49,6 +49,7 @@ RELATIONS = {
     "event": Relation("life events", 0.7),
     "style": Relation("way of talking", 0.85),  # how they want the assistant to answer
 }
+KINSHIPS = [name for name, kind in RELATIONS.items() if kind.section == "relationships"]
 _OTHER = Relation("other", 0.6)
 # Those that a model may choose from.
 NAMEABLE = (*(name for name in RELATIONS if name != "favourite"), "other")

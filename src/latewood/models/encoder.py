@@ -39,14 +39,14 @@ def prepare(checkpoint: Checkpoint, folder: Path) -> None:
     else:
         for file in weight_files(checkpoint, model_config):
             shutil.copyfile(checkpoint.path(file), folder / Path(file).name)
-    (folder / "model_config.json").write_text(json.dumps(asdict(model_config)), "utf-8")
+    (folder / "recipe.json").write_text(json.dumps(asdict(model_config)), "utf-8")
 
 
 class Encoder:
     """Safe to share between threads. A run uses only the thread that calls it."""
 
     def __init__(self, folder: Path) -> None:
-        self._model_config = ModelConfig(**json.loads((folder / "model_config.json").read_bytes()))
+        self._model_config = ModelConfig(**json.loads((folder / "recipe.json").read_bytes()))
         converted = self._model_config.weights == SAFETENSORS
         self._tokenizer = _open_tokenizer(folder / "tokenizer.json")
         self._words = np.load(folder / "words.npy", mmap_mode="r") if converted else None

@@ -27,7 +27,7 @@ def profile(sql: Sql, owner: Owner, subject: str | None, clock: Clock, mood_days
     fact_base = extractions.fact_base(sql, owner)
     key = SPEAKER if subject is None else fact_base.person(subject_key(fact_base, owner, subject), clock.until)
     request = ProfileRequest(fact_base, key, clock.until, clock.now)
-    mood = _mood(sql, owner, request)
+    mood = daily_moods(sql, owner, request)
     lines = profile_lines(sql, owner, request, mood)
     others = (other for other in fact_base.subjects(clock.until) if other not in (key, SPEAKER))
     return Profile(
@@ -43,15 +43,12 @@ def profile(sql: Sql, owner: Owner, subject: str | None, clock: Clock, mood_days
     )
 
 
-def profile_lines(
-    sql: Sql, owner: Owner, request: ProfileRequest, mood: Sequence[Mood] | None = None
-) -> list[ProfileLine]:
+def profile_lines(sql: Sql, owner: Owner, request: ProfileRequest, mood: Sequence[Mood]) -> list[ProfileLine]:
     """The lines of a profile. The user's own also has their way of talking and a digest of the history."""
     stored = latest(sql, owner.key, request.subject, request.until)
     lines = stored.current_lines(request) if stored else profiles.lines_from_facts(request)
     recent = _recent_words(sql, owner, request) if request.subject == SPEAKER else []
     language = usual_language([text for _, _, text in recent] or [line.text for line in lines])
-    mood = _mood(sql, owner, request) if mood is None else mood
     lines += [profiles.pattern_line(p, _last_day(p, mood, owner), language) for p in moods.weekly(mood)]
     if request.subject == SPEAKER:
         written = {line.section for line in lines if line.origin != RULES}
@@ -64,13 +61,8 @@ def follow_ups(sql: Sql, owner: Owner, request: ProfileRequest) -> list[FoldedFa
     """Plans whose date has lately passed, and which the user has not spoken of since it came."""
     due, asked = [], {fact for _, fact in recalls.followed_up(sql, owner.key)}
     for plan in request.fact_base.about(request.subject, request.until, ["plan"]):
-        days = plan.wording.days
-        if (
-            days
-            and not plan.closed_by
-            and plan.id not in asked
-            and days[1] <= request.now.date() < days[1] + _FOLLOW_UP_FOR
-        ):
+        days = None if plan.closed_by or asked & {claim.id for claim in plan.claims} else plan.wording.days
+        if days and days[1] <= request.now.date() < days[1] + _FOLLOW_UP_FOR:
             topic = set(terms(plan.wording.value))
             since = max(midnight(days[0], owner.zone), to_micros(plan.said_at) + 1)
             later = (m for _, m in messages.scan(sql, owner.key, Scope(since=since, until=request.until)))
@@ -79,7 +71,7 @@ def follow_ups(sql: Sql, owner: Owner, request: ProfileRequest) -> list[FoldedFa
     return due
 
 
-def _mood(sql: Sql, owner: Owner, request: ProfileRequest) -> tuple[Mood, ...]:
+def daily_moods(sql: Sql, owner: Owner, request: ProfileRequest) -> tuple[Mood, ...]:
     name = None if request.subject == SPEAKER else request.subject
     return moods.daily(extractions.feelings(sql, owner, name, request.until), owner.zone)
 

@@ -9,13 +9,13 @@ from latewood.records import Level, Period, Summary
 from latewood.store import messages, summaries
 from latewood.store.database import Sql
 from latewood.store.users import Owner
-from latewood.times import NEVER, Clock, from_micros, micros_in, offset_seconds
+from latewood.times import NEVER, Clock, from_micros, micros_in, offset_seconds, read_optional_time
 
 
-def read_level(level: Level) -> Level:
+def read_span(level: Level, since: object, until: object) -> tuple[Level, datetime | None, datetime | None]:
     if level not in LEVELS:
         raise InputError(f"level must be one of {', '.join(LEVELS)}, not {level!r:.40}.")
-    return level
+    return level, read_optional_time(since, "since"), read_optional_time(until, "until")
 
 
 def timeline(
@@ -27,7 +27,7 @@ def timeline(
     after = until.date() + timedelta(3) if until else date.max
     found = summaries.starting(sql, owner.key, level, first, after)
     found = [node for node in found if node.end > start and node.start < end and node.last_said < clock.until]
-    parents = summaries.at(sql, owner.key, list({parent for node in found if (parent := node.place.parent)}))
+    parents = summaries.at(sql, owner.key, {parent for node in found if (parent := node.place.parent)})
     visible = {place for place, parent in parents.items() if parent.last_said < clock.until}
     return [node.record(owner.zone, owner.name, has_parent=node.place.parent in visible) for node in found]
 

@@ -36,9 +36,8 @@ class Quotable:
             said = text[start:stop]
             ids = term_ids(said)
             substance = None if is_pleasantry(said, names) else _substance(said, len(ids))
-            parts.append(
-                _Part(annotate_dates(said, message.at.date()) if timed else said, ids, count_words(said), substance)
-            )
+            dated = annotate_dates(said, message.at.date()) if timed else said
+            parts.append(_Part(dated, ids, count_words(said), substance))
         return Quotable(message, parts)
 
     def excerpt(self, asked: Set[int], *, whole: bool) -> list[str]:

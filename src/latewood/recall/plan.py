@@ -26,12 +26,10 @@ def plan_by_rules(request: Request) -> Intent:
     if not text.strip() or is_small_talk(text):
         return Intent("none")
     asks, constraints = cues(text), constraints_for(text)
-    overview, profile = is_overview(text), has_cue("asks_profile", text)
+    overview, profile, mood = is_overview(text), has_cue("asks_profile", text), has_cue("asks_mood", text)
     kind: PlanKind = "simple"
     if profile or constraints or "advice" in asks:
         kind = "complex"
     elif overview or "several" in asks:
         kind = "hybrid"
-    return Intent(
-        kind, asked_relations(text), asked_kin(text), constraints, overview, profile, has_cue("asks_mood", text)
-    )
+    return Intent(kind, asked_relations(text), asked_kin(text), constraints, overview, profile, mood)

@@ -74,19 +74,9 @@ def gather(
     asked[hits.term, slots[hits.row]] = hits.asked
     columns = index.rows.take(rows)
     turns, sessions = (Runs.at(columns[name][1:] != columns[name][:-1]) for name in ("seq", "session"))
-    return Pool(
-        rows,
-        columns,
-        turns,
-        sessions,
-        sessions.of[turns.starts],
-        idf,
-        counts[:, 1:],
-        asked[:, 1:],
-        *_in_facts(index, columns["seq"], terms[kept].tolist()),
-        max(1, index.total_terms / total),
-        len(rows) < visible,
-    )
+    by_words = idf, counts[:, 1:], asked[:, 1:], *_in_facts(index, columns["seq"], terms[kept].tolist())
+    mean_terms, is_partial = max(1, index.total_terms / total), len(rows) < visible
+    return Pool(rows, columns, turns, sessions, sessions.of[turns.starts], *by_words, mean_terms, is_partial)
 
 
 def _in_facts(index: Index, seqs: Array, terms: list[int]) -> tuple[Array, Array]:
@@ -121,9 +111,8 @@ def promising_rows(
     masks = [allowed]
     if question.dates:
         day = index.rows["day"]
-        dated = (day >= min(d.start for d in question.dates).toordinal()) & (
-            day < max(d.end for d in question.dates).toordinal() + 3
-        )
+        first, after = min(d.start for d in question.dates), max(d.end for d in question.dates)
+        dated = (day >= first.toordinal()) & (day < after.toordinal() + 3)
         masks.append(dated if allowed is None else dated & allowed)
     seeds = []
     for mask in masks:

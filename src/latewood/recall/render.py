@@ -10,8 +10,7 @@ from latewood.recall.candidates import Candidate
 from latewood.recall.rank import NUDGE
 from latewood.recall.retrieve import Search
 from latewood.records import Item, Plan, Recollection
-
-_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+from latewood.times import WEEKDAYS
 
 
 def render(search: Search, chosen: list[Candidate]) -> Recollection:
@@ -30,11 +29,10 @@ def context_text(chosen: Sequence[Candidate]) -> str:
 
 
 def heading(day: date) -> str:
-    return f"{day} {_WEEKDAYS[day.weekday()]}"
+    return f"{day} {WEEKDAYS[day.weekday()][:3]}"
 
 
 def _item(one: Candidate, explained: Iterator[dict[str, float]]) -> Item:
-    signals = (
-        next(explained) | {"retention": round(NUDGE * one.retention, 3)} if one.is_passage else {one.reason: one.score}
-    )
+    nudge = {"retention": round(NUDGE * one.retention, 3)}
+    signals = next(explained) | nudge if one.is_passage else {one.reason: one.score}
     return Item(one.id, one.kind, one.text, one.at, one.score, signals, one.retention, one.sources)

@@ -54,7 +54,11 @@ class Budget:
                 group = self._shortened(group[0])
                 cost = self._cost(group)
             if group and cost <= self._room - floor:
-                self._take(group, cost)
+                self._room -= cost
+                self.lines += group
+                self._days.update(one.at.date() for one in group)
+                self._texts.update((one.at.date(), one.text) for one in group)
+                self._covered.update(id_ for one in group for id_ in _covers(one))
             else:
                 misses += 1
             if self._room - floor < _SHORTEST_LINE or misses == _MISSES:
@@ -66,14 +70,6 @@ class Budget:
     def _cost(self, group: Sequence[Candidate]) -> int:
         headings = map(heading, {line.at.date() for line in group} - self._days)
         return sum(self._count(text) + 1 for text in (*headings, *(line.text for line in group)))
-
-    def _take(self, group: Sequence[Candidate], cost: int) -> None:
-        self._room -= cost
-        for line in group:
-            self.lines.append(line)
-            self._days.add(line.at.date())
-            self._texts.add((line.at.date(), line.text))
-            self._covered.update(_covers(line))
 
     def _shortened(self, line: Candidate) -> list[Candidate]:
         """As much of the best line as fits, from the sentence that shares most with the question."""

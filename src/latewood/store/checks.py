@@ -1,7 +1,7 @@
 """Rows as they lie, undecoded, so that a damaged one can be named and taken out."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from latewood.records import Message
 from latewood.store.database import Sql
@@ -12,47 +12,24 @@ _OF_A_MESSAGE = ("vectors", "extractions", "recalls", "follow_ups")
 _ORPHANED = "user_key = ? AND NOT EXISTS (SELECT 1 FROM messages m WHERE m.user_key = {0}.user_key AND m.seq = {0}.seq)"
 
 
-class Row(NamedTuple):
-    """A message, without its metadata, and what is stored beside it."""
-
-    seq: int
-    message: Message
-    packed: Packed
-    vectors: tuple[int, int] | None  # how many, and their bytes in all
-    is_extracted: bool
-    claims: str | None
-
-
-def rows(sql: Sql, user_key: int) -> Iterator[Row]:
+def rows(sql: Sql, user_key: int) -> Iterator[tuple[int, Message, Packed, tuple[int, int] | None, str | None]]:
+    """Each seq, message, index record, the count and size of its vectors, and its claims if it was ever read."""
     seq = 0
     while found := sql.execute(
         "SELECT m.seq, m.id, m.session, m.role, m.name, m.content, m.at, m.utc_offset, m.passages, m.terms, "
-        "v.passages, length(v.data), t.seq, t.claims FROM messages m "
+        "v.passages, length(v.data), CASE WHEN t.seq > 0 THEN coalesce(t.claims, '') END FROM messages m "
         "LEFT JOIN vectors v ON v.user_key = m.user_key AND v.seq = m.seq "
         "LEFT JOIN extractions t ON t.user_key = m.user_key AND t.seq = m.seq "
         "WHERE m.user_key = ? AND m.seq > ? ORDER BY m.seq LIMIT ?",
         (user_key, seq, PAGE),
     ).fetchall():
-        for seq, id_, session, role, name, content, at, offset, passages, terms, count, size, read, claims in found:
+        for seq, id_, session, role, name, content, at, offset, passages, terms, count, size, claims in found:
             message = Message(id_, session, role, name, content, from_micros(at, offset), {})
-            vectors = None if count is None else (count, size)
-            yield Row(seq, message, (passages, terms), vectors, read is not None, claims)
+            yield seq, message, (passages, terms), None if count is None else (count, size), claims
 
 
-def nodes(sql: Sql, user_key: int) -> list[Any]:
-    """(id, start, end, last_said, sentences)"""
-    query = "SELECT id, start_at, end_at, last_said, sentences FROM summaries WHERE user_key = ? ORDER BY id"
-    return sql.execute(query, (user_key,)).fetchall()
-
-
-def profiles(sql: Sql, user_key: int) -> list[Any]:
-    """(subject, last_said, lines)"""
-    return sql.execute("SELECT subject, last_said, lines FROM profiles WHERE user_key = ?", (user_key,)).fetchall()
-
-
-def feedback(sql: Sql, user_key: int) -> list[Any]:
-    """(id, sources)"""
-    return sql.execute("SELECT id, sources FROM feedback WHERE user_key = ? ORDER BY id", (user_key,)).fetchall()
+def columns(sql: Sql, table: str, names: str, user_key: int) -> list[Any]:
+    return sql.execute(f"SELECT {names} FROM {table} WHERE user_key = ? ORDER BY 1", (user_key,)).fetchall()
 
 
 def orphaned(sql: Sql, user_key: int) -> list[str]:

@@ -67,6 +67,10 @@ def delete_rows(sql: Sql, table: str, user_key: int, column: str, values: Iterab
     sql.executemany(f"DELETE FROM {table} WHERE user_key = ? AND {column} = ?", [(user_key, one) for one in values])
 
 
+def clear_rows(sql: Sql, table: str, user_key: int) -> None:
+    sql.execute(f"DELETE FROM {table} WHERE user_key = ?", (user_key,))
+
+
 def count_rows(sql: Sql, table: str, user_key: int | None) -> int:
     """One user's, or with None everyone's."""
     whose = [] if user_key is None else [user_key]

@@ -37,11 +37,17 @@ def put(sql: Sql, owner: Owner, found: Mapping[int, Extraction]) -> None:
 def by_seq(sql: Sql, user_key: int, seqs: Sequence[int]) -> dict[int, Extraction]:
     rows = rows_in(sql, f"SELECT {_COLUMNS} FROM extractions WHERE user_key = ? AND seq IN (...)", user_key, seqs)
     return {
-        seq: Extraction(
-            origin, version, rated, Feeling(valence, label) if label else None, decode_claims(claims, origin)
-        )
+        seq: Extraction(origin, version, rated, label and Feeling(valence, label), decode_claims(claims, origin))
         for seq, origin, version, rated, valence, label, claims in rows
     }
+
+
+def relink(sql: Sql, user_key: int, new_ids: Mapping[str, str]) -> None:
+    """Written profiles and the marks of follow-ups name facts by id."""
+    query = "UPDATE profiles SET lines = replace(lines, ?, ?) WHERE user_key = ? AND lines LIKE ?"
+    sql.executemany(query, [(old, new, user_key, f"%{old}%") for old, new in new_ids.items()])
+    marked = recalls.followed_up(sql, user_key)
+    recalls.mark_followed_up(sql, user_key, [(seq, new_ids[old]) for seq, old in marked if old in new_ids])
 
 
 def dependent_seqs(sql: Sql, user_key: int) -> list[int]:

@@ -6,6 +6,7 @@ from latewood.knowledge.written_profiles import WrittenProfile, decode_lines, en
 from latewood.store.database import Sql
 
 _COLUMNS = "subject, last_said, origin, digest, facts, lines"
+_SELECT = f"SELECT {_COLUMNS} FROM profiles WHERE user_key = ?"
 
 
 def put(sql: Sql, user_key: int, one: WrittenProfile) -> None:
@@ -17,23 +18,17 @@ def put(sql: Sql, user_key: int, one: WrittenProfile) -> None:
 
 
 def delete(sql: Sql, user_key: int, subject: str, last_said: int) -> None:
-    sql.execute(
-        "DELETE FROM profiles WHERE user_key = ? AND subject = ? AND last_said = ?", (user_key, subject, last_said)
-    )
+    query = "DELETE FROM profiles WHERE user_key = ? AND subject = ? AND last_said = ?"
+    sql.execute(query, (user_key, subject, last_said))
 
 
 def latest(sql: Sql, user_key: int, subject: str, until: int) -> WrittenProfile | None:
-    row = sql.execute(
-        f"SELECT {_COLUMNS} FROM profiles WHERE user_key = ? AND subject = ? AND last_said < ? "
-        "ORDER BY last_said DESC LIMIT 1",
-        (user_key, subject, until),
-    ).fetchone()
-    return _profile(row) if row else None
+    query = f"{_SELECT} AND subject = ? AND last_said < ? ORDER BY last_said DESC LIMIT 1"
+    return next(map(_profile, sql.execute(query, (user_key, subject, until)).fetchall()), None)
 
 
 def every(sql: Sql, user_key: int) -> list[WrittenProfile]:
-    rows = sql.execute(f"SELECT {_COLUMNS} FROM profiles WHERE user_key = ? ORDER BY last_said, subject", (user_key,))
-    return [_profile(row) for row in rows.fetchall()]
+    return list(map(_profile, sql.execute(f"{_SELECT} ORDER BY last_said, subject", (user_key,)).fetchall()))
 
 
 def _profile(row: Any) -> WrittenProfile:

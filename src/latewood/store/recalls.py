@@ -8,9 +8,8 @@ from latewood.store.users import Owner
 
 
 def since(sql: Sql, user_key: int, revision: int = -1) -> dict[int, Recalls]:
-    rows = sql.execute(
-        "SELECT seq, times, last_at FROM recalls WHERE user_key = ? AND revision > ?", (user_key, revision)
-    )
+    query = "SELECT seq, times, last_at FROM recalls WHERE user_key = ? AND revision > ?"
+    rows = sql.execute(query, (user_key, revision))
     return {seq: Recalls(times, last_at) for seq, times, last_at in rows.fetchall()}
 
 

@@ -24,9 +24,8 @@ def put(sql: Sql, user_key: int, marks: Iterable[str]) -> None:
 
 
 def every(sql: Sql, user_key: int) -> list[str]:
-    return sorted(
-        mark for (mark,) in sql.execute("SELECT mark FROM tombstones WHERE user_key = ?", (user_key,)).fetchall()
-    )
+    rows = sql.execute("SELECT mark FROM tombstones WHERE user_key = ?", (user_key,))
+    return sorted(mark for (mark,) in rows.fetchall())
 
 
 def exist(sql: Sql, user_key: int) -> bool:

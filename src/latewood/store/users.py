@@ -75,6 +75,10 @@ def touch(sql: Sql, key: int) -> Owner | None:
     return next((Owner(*row) for row in sql.execute(query, (key,)).fetchall()), None)
 
 
+def touch_stored(sql: Sql, user: str) -> Owner | None:
+    return touch(sql, owner.key) if (owner := find(sql, user)) else None
+
+
 def save(sql: Sql, owner: Owner, *, new_epoch: bool = False) -> None:
     """With `new_epoch`, every loaded index starts afresh, and so does every job in hand."""
     sql.execute(

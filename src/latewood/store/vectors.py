@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from latewood.store.database import Sql, delete_rows, marks
+from latewood.store.database import Sql, marks
 from latewood.store.users import Owner
 
 
@@ -35,11 +35,3 @@ def newer(sql: Sql, user_key: int, after: tuple[int, int], limit: int) -> list[A
         "ORDER BY revision, seq LIMIT ?",
         (user_key, *after, limit),
     ).fetchall()
-
-
-def delete(sql: Sql, user_key: int, seqs: Iterable[int]) -> None:
-    delete_rows(sql, "vectors", user_key, "seq", seqs)
-
-
-def clear(sql: Sql, user_key: int) -> None:
-    sql.execute("DELETE FROM vectors WHERE user_key = ?", (user_key,))

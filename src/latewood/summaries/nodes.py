@@ -39,7 +39,7 @@ def version_over(extracted: Iterable[str]) -> str:
 def gather(sql: Sql, owner: Owner, place: Place) -> Material | None:
     """None if nothing is left under the place."""
     if place.level != "session":
-        children = summaries.children(sql, owner.key, place)
+        children = summaries.starting(sql, owner.key, LEVELS[LEVELS.index(place.level) - 1], place.first, place.after)
         return _of_children(owner, place, children) if children else None
     start, end = place.window(owner.zone)
     if not (said := dict(messages.scan(sql, owner.key, Scope(session=place.session, since=start, until=end)))):
@@ -60,7 +60,7 @@ def _of_children(owner: Owner, place: Place, children: Sequence[Node]) -> Materi
 
 def remake(sql: Sql, owner: Owner, places: Iterable[Place]) -> list[Place]:
     """Remake, at once and with no LLM, those of the nodes that have closed. Returns them."""
-    closed = sorted(summaries.at(sql, owner.key, list(places)), key=lambda place: (LEVELS.index(place.level), place.id))
+    closed = sorted(summaries.at(sql, owner.key, places), key=lambda place: (LEVELS.index(place.level), place.id))
     for place in closed:
         material = gather(sql, owner, place)
         summaries.put(sql, owner.key, place, material.extractive() if material else None)

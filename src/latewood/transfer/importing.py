@@ -119,9 +119,7 @@ class _Importer:
     def _count_calls(self, user: str, new: Sequence[Message]) -> None:
         """One for each window, one for each summary of more than one thing, and a profile a month."""
         said, zone = dict(enumerate(new)), read_zone(self._engine.settings.timezone)
-        self.counts.llm_calls += sum(
-            any(said[seq].role == "user" for seq in window) for window in windows(said, bulk=True)
-        )
+        self.counts.llm_calls += sum(any(said[seq].role == "user" for seq in one) for one in windows(said, bulk=True))
         for message in new:
             for place in Place.of(message, zone).lineage():
                 self._children[user, place] += 1

@@ -92,9 +92,9 @@ def _given(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _encode_extraction(one: Extraction) -> dict[str, Any]:
-    claims = [
-        c | {"days": {"from": c["days"][0], "until": c["days"][1]}} if "days" in c else c for c in one.claim_fields()
-    ]
+    claims = one.claim_fields()
+    for claim in (claim for claim in claims if "days" in claim):
+        claim["days"] = dict(zip(("from", "until"), claim["days"], strict=True))
     return _given(asdict(replace(one, claims=())) | {"claims": claims})
 
 
@@ -116,9 +116,8 @@ def decode(fields: Fields) -> Record:
 def _person(fields: Fields) -> UserRecord:
     if (timezone := fields.raw.get("timezone")) is not None:
         read_zone(timezone)
-    return UserRecord(
-        read_id(fields.raw.get("id"), "'id'"), read_optional_id(fields.raw.get("name"), "'name'"), timezone
-    )
+    name = read_optional_id(fields.raw.get("name"), "'name'")
+    return UserRecord(read_id(fields.raw.get("id"), "'id'"), name, timezone)
 
 
 def _said(fields: Fields) -> MessageRecord:
@@ -157,12 +156,8 @@ def _claim(fields: Fields, origin: str) -> Claim:
     if days and days[0] > days[1]:
         raise fields.wrong("days", "a span that ends after it begins")
     value, text = (fields.text(key, empty=True) if fields.has(key) else "" for key in ("value", "text"))
-    rest = (
-        fields.flag("ends"),
-        fields.ids("also"),
-        fields.ids("saw"),
-        fields.text("origin") if fields.has("origin") else origin,
-    )
+    origin = fields.text("origin") if fields.has("origin") else origin
+    rest = fields.flag("ends"), fields.ids("also"), fields.ids("saw"), origin
     return Claim(fields.text("subject"), fields.text("relation"), value, text, days, *rest)
 
 
@@ -194,10 +189,8 @@ def _node(fields: Fields) -> Node:
         )
         for one in fields.each("sentences")
     )
-    digest = fields.text("digest", empty=True)
-    return Node(
-        _place(fields, "id"), start, end, last_said, fields.text("origin"), sentences, digest, fields.text("version")
-    )
+    digest, version = fields.text("digest", empty=True), fields.text("version")
+    return Node(_place(fields, "id"), start, end, last_said, fields.text("origin"), sentences, digest, version)
 
 
 def _profile(fields: Fields) -> WrittenProfile:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from latewood.language.block import one_line
 from latewood.language.labels import speaker
-from latewood.queries.facts import facts
+from latewood.queries.facts import Selection, facts
 from latewood.queries.profile import profile
 from latewood.store import feedback, messages
 from latewood.store.database import Sql
@@ -19,11 +19,10 @@ _NUMBERED = re.compile(r"^(\d+)([.)])")
 
 
 def lines(sql: Sql, owner: Owner) -> Iterator[str]:
-    clock = Clock.at(None, owner.zone)
     yield from (f"# {_text(owner.name or owner.id)}", "")
-    if about := profile(sql, owner, None, clock).lines:
+    if about := profile(sql, owner, None, Clock.at(None, owner.zone)).lines:
         yield from ("## Profile", "", *(f"- **{x.section.capitalize()}:** {_text(x.text)}" for x in about), "")
-    if known := facts(sql, owner, None, clock, None, history=True):
+    if known := facts(sql, owner, Selection(history=True)):
         yield from ("## Facts", "")
         for fact in known:
             until = f" until {fact.valid_until.date()}" if fact.valid_until else ""

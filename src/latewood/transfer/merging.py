@@ -1,6 +1,6 @@
 """Joins an export's summaries, profiles, feedback, jobs and tombstones to a memory that now holds its messages."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 
 from latewood.engine import Engine
@@ -18,18 +18,18 @@ from latewood.store.database import Sql, batches
 from latewood.store.jobs import Work
 from latewood.store.users import Owner
 from latewood.times import from_micros
-from latewood.transfer.lines import Queued, Record, Tombstone
+from latewood.transfer.lines import Queued, Record, Tombstone, UserRecord
 
 
 @dataclass(slots=True)
 class Merge:
     """What one user's restore has gathered."""
 
-    owner: Owner
-    timezone: str | None  # that the file's days are in
-    kept: Set[str]  # ids that mean the same message in the file and the store
-    lost: Set[Place]  # sessions with a message that stayed out
-    erased: Sequence[Message]  # those that stayed out because the store had erased them
+    person: UserRecord
+    kept: set[str] = field(default_factory=set)  # ids that mean the same message in the file and the store, or will
+    new: set[str] = field(default_factory=set)
+    lost: set[Place] = field(default_factory=set)  # sessions with a message that stays out
+    erased: list[Message] = field(default_factory=list)  # those that stay out because the store has erased them
     grown: set[Place] = field(default_factory=set)  # sessions with a new message
     resting: list[Work] = field(default_factory=list)  # jobs that would summarise those
     records: list[Record] = field(default_factory=list)
@@ -45,7 +45,7 @@ def finish_merge(engine: Engine, sql: Sql, owner: Owner, given: Merge) -> list[s
         drop_dependents(engine, sql, owner, erased_meanwhile)
     queue(sql, owner.key, given.resting)
     notes = _merge_tombstones(sql, owner, given, [id_ for id_, _, _ in own])
-    if owner.timezone != given.timezone:
+    if owner.timezone != given.person.timezone:
         if given.grown:
             notes.append(f"The user {owner.id!r} has another time zone here, so their summaries are made afresh.")
     elif not erased_meanwhile:
@@ -72,7 +72,7 @@ def _merge_tree(sql: Sql, owner: Owner, given: Merge, differing: Set[Place]) -> 
         if not all(id_ in given.kept for s in node.sentences for id_ in (*s.sources, *s.saw))
     )
     outdated, grown = _above([*differing, *unfounded]), _above(given.grown)
-    stored = summaries.at(sql, owner.key, list(offered))
+    stored = summaries.at(sql, owner.key, offered)
     taken, remade = set[Place](), []
     for place, node in offered.items():
         is_needed = place in grown or place not in stored

@@ -5,21 +5,22 @@ that cannot come in. The second stores messages in batches, and then in one tran
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 from latewood.engine import Engine
 from latewood.errors import InputError
 from latewood.extraction import drop_claims
-from latewood.ingest.messages import classify
+from latewood.ingest.messages import Classified, classify
 from latewood.jobs.base import blocks, for_messages, queue
 from latewood.jobs.extract import EXTRACT, EXTRACT_BY_LLM, window_key, windows
 from latewood.jobs.summarise import session_work
 from latewood.knowledge.tree import Place
 from latewood.language.passages import pack_passages
-from latewood.records import Import, Message, Progress
+from latewood.records import Import, Progress
 from latewood.store import extractions, messages, recalls, users
-from latewood.store.database import Database, Sql
+from latewood.store.database import Sql
 from latewood.store.users import Owner
 from latewood.times import DAY, read_zone
 from latewood.transfer import archive
@@ -28,44 +29,28 @@ from latewood.transfer.lines import MessageRecord, Record, UserRecord
 from latewood.transfer.merging import Merge, finish_merge
 
 
-@dataclass(slots=True)
-class _Survey:
-    """One user's messages in the file, against those in the store."""
-
-    kept: set[str] = field(default_factory=set)  # ids that mean the same message in both, or will
-    new: set[str] = field(default_factory=set)
-    lost: set[Place] = field(default_factory=set)  # sessions with a message that stays out
-    erased: list[Message] = field(default_factory=list)
-
-
 def restore(engine: Engine, path: Path, user: str | None, *, dry_run: bool, progress: Progress) -> Import:
-    database = engine.database
-    size, counts = path.stat().st_size, ImportCounts("latewood", dry_run)
+    size, counts, merges = path.stat().st_size, ImportCounts("latewood", dry_run), dict[str, Merge]()
     total = size if dry_run else 2 * size
-    surveys: dict[str, _Survey] = {}
     # A file of several users is surveyed only for the one named; one of a single user goes under that name.
     only = _only(path, user)
     for person, part in _parts(archive.read(path, lambda done: progress(done, total))):
         if only in (None, person.id):
-            counts.users.add(user or person.id)
-            survey = surveys.setdefault(person.id, _Survey())
+            merge = merges.setdefault(person.id, Merge(replace(person, id=user or person.id)))
+            counts.users.add(merge.person.id)
             if isinstance(part, list):
-                _survey(database, user or person.id, person, part, survey, counts)
-    if not dry_run:
-        merge = None
-        for person, part in _parts(archive.read(path, lambda done: progress(size + done, total))):
-            if person.id not in surveys:
-                continue
-            survey = surveys[person.id]
-            if isinstance(part, UserRecord):
-                _finish(engine, merge, counts)
-                named = replace(person, id=user or person.id)
-                merge = Merge(_admit(database, named), person.timezone, survey.kept, survey.lost, survey.erased)
-            elif merge and isinstance(part, list):
-                _store(engine, merge, [said for said in part if said.message.id in survey.new])
-            elif merge and not isinstance(part, list):
-                merge.records.append(part)
-        _finish(engine, merge, counts)
+                counts.count(_survey(engine, merge, part))
+    parts = _parts(() if dry_run else archive.read(path, lambda done: progress(size + done, total)))
+    for id_, group in groupby(parts, lambda pair: pair[0].id):
+        if id_ in merges:
+            merge, admitted = merges[id_], _admit(engine, merges[id_].person)
+            for _, part in group:
+                if isinstance(part, list):
+                    _store(engine, admitted, merge, [said for said in part if said.message.id in merge.new])
+                else:
+                    merge.records.append(part)
+            with engine.database.write() as sql:
+                counts.notes += finish_merge(engine, sql, _touch(sql, admitted), merges.pop(id_))
     progress(total, total)
     return counts.report()
 
@@ -87,9 +72,8 @@ def _parts(records: Iterable[Record]) -> Iterator[tuple[UserRecord, Record | lis
     """Each record with its user, and the messages in batches."""
     person, batch, size = UserRecord("", None, None), list[MessageRecord](), 0
     for record in records:
-        if batch and (
-            not isinstance(record, MessageRecord) or len(batch) >= BATCH_MESSAGES or size >= BATCH_CHARACTERS
-        ):
+        is_full = len(batch) >= BATCH_MESSAGES or size >= BATCH_CHARACTERS
+        if batch and (is_full or not isinstance(record, MessageRecord)):
             yield person, batch
             batch, size = [], 0
         if isinstance(record, MessageRecord):
@@ -102,23 +86,20 @@ def _parts(records: Iterable[Record]) -> Iterator[tuple[UserRecord, Record | lis
         yield person, batch
 
 
-def _survey(
-    database: Database, user: str, person: UserRecord, batch: list[MessageRecord], survey: _Survey, counts: ImportCounts
-) -> None:
-    with database.read() as sql:
-        owner = users.find(sql, user)
-        found = classify(sql, owner.key if owner else None, [said.message for said in batch])
-    survey.new.update(message.id for message in found.new)
-    survey.kept.update(message.id for message in (*found.new, *found.known))
-    zone = read_zone(person.timezone or "+00:00")
-    survey.lost.update(Place.of(message, zone) for message in (*found.erased, *found.changed))
-    survey.erased += found.erased
-    counts.count(found)
+def _survey(engine: Engine, merge: Merge, batch: list[MessageRecord]) -> Classified:
+    with engine.database.read() as sql:
+        found = classify(sql, users.key_of(merge.person.id), [said.message for said in batch])
+    merge.new.update(message.id for message in found.new)
+    merge.kept.update(message.id for message in (*found.new, *found.known))
+    zone = read_zone(merge.person.timezone or "+00:00")
+    merge.lost.update(Place.of(message, zone) for message in (*found.erased, *found.changed))
+    merge.erased += found.erased
+    return found
 
 
-def _admit(database: Database, person: UserRecord) -> Owner:
+def _admit(engine: Engine, person: UserRecord) -> Owner:
     """The store's own name and zone for the user win."""
-    with database.write() as sql:
+    with engine.database.write() as sql:
         before = users.touch_or_create(sql, person.id)
         owner = replace(before, name=before.name or person.name, timezone=before.timezone or person.timezone)
         if owner != before:
@@ -132,12 +113,12 @@ def _touch(sql: Sql, admitted: Owner) -> Owner:
     return owner
 
 
-def _store(engine: Engine, merge: Merge, batch: Sequence[MessageRecord]) -> None:
+def _store(engine: Engine, admitted: Owner, merge: Merge, batch: Sequence[MessageRecord]) -> None:
     if not batch:
         return
     packed = {s.message.id: pack_passages(s.message.content, s.message.at.date()) for s in batch}
     with engine.database.write() as sql:
-        owner = _touch(sql, merge.owner)
+        owner = _touch(sql, admitted)
         # Another writer may have added or erased some since the survey.
         fresh = {message.id for message in classify(sql, owner.key, [s.message for s in batch]).new}
         new = dict(enumerate((s for s in batch if s.message.id in fresh), owner.last_seq + 1))
@@ -152,9 +133,7 @@ def _store(engine: Engine, merge: Merge, batch: Sequence[MessageRecord]) -> None
         recalls.mark_followed_up(sql, owner.key, [(seq, fact) for seq, s in new.items() for fact in s.followed_up])
 
         work = for_messages(engine, {seq: s.message for seq, s in new.items()}, bulk=True)
-        work = [
-            one for one in work if one[0] not in (EXTRACT.name, EXTRACT_BY_LLM.name)
-        ]  # The file says which are due.
+        work = [one for one in work if one[0] not in (EXTRACT.name, EXTRACT_BY_LLM.name)]  # The file says which.
         awaiting = windows({seq: s.message for seq, s in new.items() if s.awaits_llm}, bulk=True)
         work += EXTRACT.work(blocks(new.keys() - extracted)) + EXTRACT_BY_LLM.work(map(window_key, awaiting))
         queue(sql, owner.key, work)
@@ -163,9 +142,3 @@ def _store(engine: Engine, merge: Merge, batch: Sequence[MessageRecord]) -> None
         queue(sql, owner.key, sessions, rest=DAY // 24)
     merge.resting += sessions
     merge.grown.update(Place.of(s.message, owner.zone) for s in new.values())
-
-
-def _finish(engine: Engine, merge: Merge | None, counts: ImportCounts) -> None:
-    if merge:
-        with engine.database.write() as sql:
-            counts.notes += finish_merge(engine, sql, _touch(sql, merge.owner), merge)

@@ -18,6 +18,7 @@ _CANCELLATIONS = (
     r"(?:不(?:打算|准备)?(?:去|回|办|开|考|参加)|[去回办开]不[了成]|[被给]?取消|泡汤|黄)了",
 )
 _SOMEONE_ELSE = rf"[他她你您]|(?:我们?[的家]?)?{RELATIVE}|(?!{PROVINCE}|.[山湖岛]|取消){NAME}"
+_LEAD = f"(?:^|(?<=^我)){SOON}|^的"
 _HAN = re.compile("[\u3400-\u9fff]")
 
 _data = read_data(__name__, mixed_with=ENGLISH)
@@ -39,9 +40,7 @@ def _read(sentence: str, reading: Reading) -> None:
     for clause in clauses(sentence) if cancellations.may_cancel(sentence) else ():
         is_mine = not compiled(_SOMEONE_ELSE).match(clause) and (is_mine or "我" in clause)
         if is_mine:
-            reading.add(
-                cancellations.read(clause, _CANCELLATIONS, f"(?:^|(?<=^我)){SOON}|^的", LANGUAGE, reading.today)
-            )
+            reading.add(cancellations.read(clause, _CANCELLATIONS, _LEAD, LANGUAGE, reading.today))
 
 
 # Characters agree by chance more often than words do, so a sentence needs more of them in its sources.

@@ -27,19 +27,14 @@ def asked(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Cand
     intent, about, until = search.intent, search.index.fact_base.about, search.clock.until
     for subject in dict.fromkeys([*subjects(search), SPEAKER]) if intent.constraints else ():
         current = (fact for fact in about(subject, until, intent.constraints) if not fact.closed_by)
-        yield from _merged(
-            sql, search, (f for f in current if bears_on(search.request.chat[-1], f.wording)), "constraint"
-        )
+        bearing = (fact for fact in current if bears_on(search.request.chat[-1], fact.wording))
+        yield from _merged(sql, search, bearing, "constraint")
     for subject in subjects(search) if intent.relations else ():
         facts = about(subject, until, intent.relations)
         yield from _merged(sql, search, (fact for fact in facts if not fact.closed_by), "asked_for")
         closed = [(f, f.valid_until.date()) for f in facts if f.valid_until and _is_wanted(search, f)]
-        then = [
-            (f, end)
-            for f, end in closed
-            for d in search.question.dates
-            if d.start < end and f.valid_from.date() < d.end
-        ]
+        dates = search.question.dates
+        then = [(f, end) for f, end in closed for d in dates if d.start < end and f.valid_from.date() < d.end]
         for fact, _ in then[-3:] or closed[-1:]:
             yield _marked(sql, search, _candidate(search, [fact], "asked_for"), [fact])
 

@@ -61,7 +61,7 @@ def at_slots(search: Search, slots: Array, source: Source | None = None) -> Iter
 
 def quote(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Candidate]:
     """Gives the passages their words. Those that hold only courtesies go."""
-    found, asked, scope, name = list(found), search.question.terms.keys(), search.scope, search.owner.name
+    found, asked, scope = list(found), search.question.terms.keys(), search.scope
     yield from (candidate for candidate in found if not candidate.is_passage)
     if not (hits := [candidate for candidate in found if candidate.is_passage]):
         return
@@ -72,12 +72,9 @@ def quote(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Cand
             if not quotable or (scope.where and not scope.holds(quotable.message)):
                 continue
             if said := quotable.excerpt(asked, whole=has_room or hit.score > top - _WHOLE_WITHIN):
-                message, hit.place, hit.sentences = quotable.message, place, said
-                hit.id, hit.label = (
-                    message.id + f"#{place[1]}" * bool(place[1]),
-                    speaker(message.role, message.name, name),
-                )
-                hit.at, hit.sources = message.at, (message.id,)
+                m, hit.place, hit.sentences = quotable.message, place, said
+                hit.id = f"{m.id}#{place[1]}" if place[1] else m.id
+                hit.label, hit.at, hit.sources = speaker(m.role, m.name, search.owner.name), m.at, (m.id,)
                 yield hit
 
 

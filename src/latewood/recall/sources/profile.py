@@ -6,7 +6,7 @@ from functools import partial
 from latewood.knowledge.profiles import SECTIONS, ProfileRequest
 from latewood.language.dates import annotate_dates
 from latewood.language.labels import speaker
-from latewood.queries.profile import profile_lines
+from latewood.queries.profile import daily_moods, profile_lines
 from latewood.recall.candidates import Candidate
 from latewood.recall.retrieve import Search
 from latewood.recall.scope import in_scope
@@ -33,9 +33,8 @@ def moods(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Cand
     owner, dates = search.owner, search.question.dates
     felt = extractions.feelings(sql, owner, None, search.clock.until)
     ids = [id_ for id_, at, _ in felt if not dates or any(d.start <= at.date() < d.end for d in dates)]
-    for seq, m in sorted(
-        messages.by_id(sql, owner.key, ids[-_MOST_MOODS:]).items(), key=lambda x: x[1].at, reverse=True
-    ):
+    said = messages.by_id(sql, owner.key, ids[-_MOST_MOODS:])
+    for seq, m in sorted(said.items(), key=lambda item: item[1].at, reverse=True):
         text = annotate_dates(m.content[:_OPENING] + "…" * (len(m.content) > _OPENING), m.at.date())
         label = speaker(m.role, m.name, owner.name)
         yield Candidate("message", search.leading_score, m.id, label, [text], m.at, (m.id,), "mood", (seq, 0))
@@ -43,14 +42,12 @@ def moods(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Cand
 
 def _profile(sql: Sql, search: Search) -> Iterator[Candidate]:
     fact_base, clock, shows = search.index.fact_base, search.clock, partial(in_scope, sql, search)
-    people = [fact_base.person(key, clock.until) for key in subjects(search)]
+    owner, people = search.owner, [fact_base.person(key, clock.until) for key in subjects(search)]
     wanted = (ProfileRequest(fact_base, person, clock.until, clock.now, shows) for person in people)
-    lines = [line for request in wanted for line in profile_lines(sql, search.owner, request)]
+    lines = [line for one in wanted for line in profile_lines(sql, owner, one, daily_moods(sql, owner, one))]
     # The first line of every section before any second one, all under one day's heading.
     turns = [[other.section for other in lines[:number]].count(line.section) for number, line in enumerate(lines)]
     at, score = max((line.at for line in lines), default=clock.now), search.leading_score
     for _, number, line in sorted(zip(turns, range(len(lines)), lines, strict=True)):
-        place = NEVER, SECTIONS.index(line.section)
-        yield Candidate(
-            "profile", score, f"profile#{number}", "Profile", [line.text], at, line.sources, "profile", place
-        )
+        id_, place = f"profile#{number}", (NEVER, SECTIONS.index(line.section))
+        yield Candidate("profile", score, id_, "Profile", [line.text], at, line.sources, "profile", place)

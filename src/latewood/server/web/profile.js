@@ -30,14 +30,14 @@ async function page(chosen, show) {
   const [own, other] = await Promise.all([read(null), subject && read(subject)]);
   const profile = other ?? own;
   const sections = Map.groupBy(profile.lines, (line) => line.section);
-  const portrait = h(
-    "div.card.portrait",
+  const card = h(
+    "div.card.profile-lines",
     h("h2", { dir: "auto" }, subject ?? userName(session.user)),
     h("dl", [...sections].map(([name, lines]) => [h("dt", term("section", name)), h("dd", lines.map(sentence))])),
   );
   const aside = h("div.stack", moodCard(profile.mood), followUps(profile.follow_ups, show));
   const isBlank = !profile.lines.length && !profile.mood.length;
-  return [people(own.people, subject, show), isBlank ? empty("profile.none") : h("div.profile", portrait, aside)];
+  return [people(own.people, subject, show), isBlank ? empty("profile.none") : h("div.profile", card, aside)];
 }
 
 function people(names, subject, show) {

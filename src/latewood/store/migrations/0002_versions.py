@@ -37,28 +37,23 @@ CREATE INDEX extractions_with_claims ON extractions (user_key, revision) WHERE c
 CREATE INDEX users_by_id ON users (id);
 DROP TABLE new_keys;
 """
-_OF_A_USER = (
-    "messages vectors tombstones jobs extractions recalls summaries profiles follow_ups feedback tuning_replies"
-)
+_TABLES = "messages vectors tombstones jobs extractions recalls summaries profiles follow_ups feedback tuning_replies"
 
 
 def migrate(sql: Sql) -> None:
     run_script(sql, _CHANGES)
     stored = sql.execute("SELECT key, id FROM users").fetchall()
     sql.executemany("INSERT INTO new_keys VALUES (?, ?)", [(key, key_of(id_)) for key, id_ in stored])
-    updates = [
-        f"UPDATE {table} SET user_key = new_key FROM new_keys WHERE user_key = old_key" for table in _OF_A_USER.split()
-    ]
+    updates = [f"UPDATE {t} SET user_key = new_key FROM new_keys WHERE user_key = old_key" for t in _TABLES.split()]
     updates.append("UPDATE users SET key = new_key, incarnation = old_key FROM new_keys WHERE key = old_key")
-    if sql.execute("SELECT 0 /*pg + 1 */").fetchone()[0]:
+    if sql.execute("SELECT 0 /*pg + 1 */").fetchone()[0]:  # on PostgreSQL
         # In one statement, since PostgreSQL checks the references at the end of each.
         sql.execute(f"WITH {', '.join(f'u{number} AS ({update})' for number, update in enumerate(updates))} SELECT 1")
         sql.execute("ALTER TABLE users DROP CONSTRAINT users_id_key")
     else:
         # SQLite drops a constraint only with its table.
         [(table,)] = sql.execute("SELECT sql FROM sqlite_master WHERE name = 'users'").fetchall()
-        run_script(sql, f"{';'.join(updates)}; {table.replace('users', 'new_users', 1).replace(' UNIQUE', '')};")
-        run_script(
-            sql, "INSERT INTO new_users SELECT * FROM users; DROP TABLE users; ALTER TABLE new_users RENAME TO users;"
-        )
+        remade = table.replace("users", "new_users", 1).replace(" UNIQUE", "")
+        run_script(sql, f"{';'.join(updates)}; {remade}; INSERT INTO new_users SELECT * FROM users;")
+        run_script(sql, "DROP TABLE users; ALTER TABLE new_users RENAME TO users;")
     run_script(sql, _INDEXES)

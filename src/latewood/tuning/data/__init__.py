@@ -1,4 +1,4 @@
-"""Writes a store's conversations as chat JSON Lines, to train a model on replying and on post-thinking."""
+"""Writes a store's conversations as chat JSON Lines, to train a model on replying and on extracting claims."""
 
 import json
 import tempfile

@@ -57,7 +57,7 @@ class Replay:
             tree = [node for level in LEVELS for node in summaries.starting(sql, owner.key, level)]
             self._profiles = deque(profiles.every(sql, owner.key))
         self._nodes = deque(sorted(tree, key=lambda node: node.last_said))
-        self._extractions: dict[int, Extraction] = {}
+        self._waiting: dict[int, Extraction] = {}
         self._seen: set[str] = set()
         self._scratch = scratch
         with scratch.write(durable=False) as sql:
@@ -80,7 +80,7 @@ class Replay:
 
     def conclude(self, made: Mapping[int, Extraction]) -> None:
         """Extractions from messages that were added. They take effect with a later message."""
-        self._extractions.update(made)
+        self._waiting.update(made)
 
     def close(self) -> None:
         with self._scratch.write(durable=False) as sql:
@@ -88,10 +88,8 @@ class Replay:
 
     def _catch_up(self, sql: Sql, now: int) -> None:
         # A model that read a window in bulk may have taken words from later messages. Such work waits for them.
-        ready = [
-            seq for seq, made in self._extractions.items() if all(self._seen.issuperset(c.saw) for c in made.claims)
-        ]
-        extractions.put(sql, self.owner, {seq: self._extractions.pop(seq) for seq in ready})
+        ready = [seq for seq, made in self._waiting.items() if all(self._seen.issuperset(c.saw) for c in made.claims)]
+        extractions.put(sql, self.owner, {seq: self._waiting.pop(seq) for seq in ready})
         while self._nodes and self._nodes[0].last_said < now:
             summaries.put(sql, self.owner.key, self._nodes[0].place, self._nodes.popleft())
         while self._profiles and self._profiles[0].last_said < now:

@@ -51,11 +51,11 @@ class Report:
 
 class Tuner:
     def __init__(
-        self, split: Split, runner: TrialRunner, critic: Critic, prompt_folder: PromptFolder, least_gain: float
+        self, split: Split, runner: TrialRunner, critic: Critic, folder: PromptFolder, least_gain: float
     ) -> None:
-        self._split, self._runner, self._critic, self._prompt_folder = split, runner, critic, prompt_folder
+        self._split, self._runner, self._critic, self._folder = split, runner, critic, folder
         self._least_gain = least_gain
-        self._texts = packaged() | read_folder(prompt_folder.folder)
+        self._texts = packaged() | read_folder(folder.path)
 
     def run(self, rounds: int, show: Callable[[Round], None]) -> Report:
         report, meter = Report(), self._runner.llm.meter
@@ -126,7 +126,7 @@ class Tuner:
         if reason := flaw(name, self._texts[name], new):
             return replace(done, outcome="refused", reason=reason), None
         # Or the next night's run would undo a rollback.
-        if self._prompt_folder.find(self._prompt_folder.current() | {name: new}):
+        if self._folder.find(self._folder.current() | {name: new}):
             return replace(done, outcome="refused", reason="it is a version that was taken out of use"), None
         trial = self._runner.run(self._texts | {name: new}, self._split.unseen)
         done, gain = replace(done, after=trial.score), round(trial.score - unseen.score, 4)
@@ -135,7 +135,7 @@ class Tuner:
         if gain <= 0 or gain < self._least_gain:
             return replace(done, outcome="rejected", reason="it does not gain enough on the unseen questions"), None
         scores = f"Tuned {name}: {unseen.score:.3f} to {trial.score:.3f} on {len(trial.answers)} unseen questions."
-        version = self._prompt_folder.add(self._prompt_folder.current() | {name: new}, scores)
+        version = self._folder.add(self._folder.current() | {name: new}, scores)
         self._texts[name] = new
         return replace(
             done, outcome="accepted", reason="it gains on the unseen questions", version=version.number

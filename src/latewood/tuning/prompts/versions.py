@@ -33,9 +33,9 @@ class Version:
 class PromptFolder:
     """Change it only while it is `locked`."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._versions, self._work = folder / "versions", folder / ".work"
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._versions, self._work = path / "versions", path / ".work"
         self.scratch, self.replies = self._work / "scratch", self._work / "replies"
 
     @contextmanager
@@ -48,7 +48,7 @@ class PromptFolder:
                 lock.execute("BEGIN IMMEDIATE")
             except sqlite3.Error as error:
                 if error.sqlite_errorname == "SQLITE_BUSY":
-                    raise Locked(f"Another run is at work on {self.folder}. Try again when it has ended.") from None
+                    raise Locked(f"Another run is at work on {self.path}. Try again when it has ended.") from None
                 raise InputError(f"Cannot lock {self._work / 'lock'}: {error}. Delete that file.") from None
             shutil.rmtree(self.scratch, ignore_errors=True)  # A run that was killed leaves users' text there.
             self.scratch.mkdir()
@@ -59,7 +59,7 @@ class PromptFolder:
         return sorted(map(_read, files), key=lambda version: version.number)
 
     def current(self) -> dict[str, str]:
-        return {name: text for name, text in read_folder(self.folder).items() if name in TUNED}
+        return {name: text for name, text in read_folder(self.path).items() if name in TUNED}
 
     def find(self, prompts: Mapping[str, str]) -> Version | None:
         return next((version for version in self.versions() if version.prompts == prompts), None)
@@ -72,14 +72,14 @@ class PromptFolder:
 
     def use(self, number: int) -> Version:
         if not (version := next((one for one in self.versions() if one.number == number), None)):
-            raise InputError(f"{self.folder} has no version {number}. `latewood tune prompts list` shows those it has.")
+            raise InputError(f"{self.path} has no version {number}. `latewood tune prompts list` shows those it has.")
         self._keep_current()
         self._install(version)
         return version
 
     def rollback(self) -> Version:
         if not self.versions() or (parent := self._keep_current().parent) is None:
-            raise InputError(f"The prompts in {self.folder} have no earlier version to go back to.")
+            raise InputError(f"The prompts in {self.path} have no earlier version to go back to.")
         return self.use(parent)
 
     def _keep_current(self) -> Version:
@@ -101,9 +101,9 @@ class PromptFolder:
     def _install(self, version: Version) -> None:
         for name in TUNED:
             if name in version.prompts:
-                _write(self.folder / f"{name}.txt", version.prompts[name])
+                _write(self.path / f"{name}.txt", version.prompts[name])
             else:
-                (self.folder / f"{name}.txt").unlink(missing_ok=True)
+                (self.path / f"{name}.txt").unlink(missing_ok=True)
         _write(self._versions / "last-used", str(version.number))
 
 

@@ -8,15 +8,7 @@ from latewood.language.dates import spans
 from latewood.language.dates.grammar import pattern, preceded_by
 from latewood.language.dates.spans import DAY, Direction, Span
 from latewood.language.en.dates import lexicon
-from latewood.language.en.dates.lexicon import (
-    HOLIDAYS,
-    MONTHS,
-    NEAR_DAYS,
-    OFFSETS,
-    SEASONS,
-    UNITS,
-    WEEKDAYS,
-)
+from latewood.language.en.dates.lexicon import HOLIDAYS, MONTHS, NEAR_DAYS, OFFSETS, SEASONS, UNITS, WEEKDAYS
 
 _DETERMINER = pattern(r"\b(?:the|my|your|his|her|our|their|its|every|each|very|a|(?<!it)(?<!that)'s) \Z")
 _VERSION = pattern(r"\b(?:version|build|release|v) \Z")

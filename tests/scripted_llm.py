@@ -46,7 +46,7 @@ def fact(value, message=1):
     return {"message": message, "text": text, "subject": "Ana", "relation": "other", "value": value}
 
 
-def think(body):
+def usual_reply(body):
     shown = lines(body)
     if task(body) == "extract":
         return {"facts": [fact(m[1], n) for n, line in shown.items() if (m := re.search(r"collecting (\w+)", line))]}
@@ -62,7 +62,7 @@ def opened(store, server, **options):
 
 
 @contextmanager
-def thinking(store, script=think, **options):
+def with_llm(store, script=usual_reply, **options):
     with Server(script) as server, opened(store, server, **options) as memory:
         yield memory, server
 
