@@ -1,39 +1,19 @@
 """The `latewood` command. Its modules import the engine only inside a command, so that help is instant."""
 
 import os
+import pkgutil
 from collections.abc import Sequence
 from importlib import import_module
 
 import click
 
-from latewood.cli.options import Options, model_options
+from latewood.cli.groups import latewood
+from latewood.cli.options import Options
 from latewood.cli.terminal import complain, prepared_terminal
 from latewood.errors import LatewoodError
 
-_MODULES = "messages recall layers users transfer maintenance serve worker keys mcp chat demo evaluate tune".split()
-
-
-@click.group(
-    commands=[command for module in _MODULES for command in import_module(f"{__name__}.{module}").COMMANDS],
-    invoke_without_command=True,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-@model_options
-@click.version_option(package_name="latewood", message="latewood %(version)s")
-@click.pass_context
-def latewood(context: click.Context) -> None:
-    """Long-term memory for LLM assistants: dated, traceable, erasable, with no API key.
-
-    \b
-    Examples:
-      latewood demo
-      latewood add "I moved to Lisbon last week."
-      latewood recall "Where do I live?"
-      latewood facts
-      latewood chat --llm llama3.2 --llm-url http://localhost:11434/v1
-    """
-    if context.invoked_subcommand is None:
-        click.echo(context.get_help())
+for _module in pkgutil.iter_modules(__path__):  # Each registers its commands when it is imported.
+    import_module(f"{__name__}.{_module.name}")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from latewood.cli.groups import latewood
 from latewood.cli.messages import show_message
 from latewood.cli.options import Options, with_model_options
 from latewood.cli.terminal import complain, counted, harmless, interactive, say, show_json
@@ -29,7 +30,7 @@ _HELP = """\
 /quit           Leave. So does Ctrl-D."""
 
 
-@click.command()
+@latewood.command()
 @click.option("--show-recall", is_flag=True, help="Show what is recalled for each reply.")
 @click.option("--budget", type=int, default=400, show_default=True, metavar="TOKENS", help="The most to recall.")
 @click.option("--session", metavar="ID", help="Go on with this conversation; else start a new one.")
@@ -163,6 +164,3 @@ def _read_line(prompt: str) -> str | None:
 def _now() -> datetime:
     """With this machine's offset, which becomes a new user's zone."""
     return datetime.now(UTC).astimezone()
-
-
-COMMANDS = (chat,)

@@ -20,6 +20,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from latewood.cli.groups import latewood
 from latewood.cli.options import Options, with_options
 from latewood.cli.serve import need_server
 from latewood.cli.terminal import plain, progress_bar, show_json_array
@@ -67,7 +68,7 @@ def _turns(history: str) -> Iterator[dict[str, Any]]:
             yield {"role": _ROLES[line[0]], "content": line[2:], "at": at}
 
 
-@click.command()
+@latewood.command()
 @click.option("--web", is_flag=True, help="Explore it in the browser. With --llm, chat with it too.")
 @with_options
 def demo(options: Options, web: bool) -> None:
@@ -170,6 +171,3 @@ def _show_answer(console: Console, answer: Answer) -> None:
         lines.add_row("" if item.at.date() == day else f"{item.at:%Y-%m-%d %a}", line)
         day = item.at.date()
     console.print(Padding(lines if found.items else Text("Nothing recalled.", "dim"), (0, 0, 0, 2), expand=False))
-
-
-COMMANDS = (demo,)

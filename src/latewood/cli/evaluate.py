@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from latewood.cli.options import Options, with_model_options
+from latewood.cli.groups import latewood
+from latewood.cli.options import COUNT, Options, with_model_options
 from latewood.cli.terminal import counted, progress_bar, say, show_json, show_table
 from latewood.settings import LAYERS, PRESETS
 
@@ -19,16 +20,14 @@ if TYPE_CHECKING:
     from latewood.evaluation.report import Result
     from latewood.evaluation.running import Run
 
-_COUNT = click.IntRange(min=1)
 
-
-@click.command("eval")
+@latewood.command("eval")
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--budget", type=_COUNT, default=512, show_default=True, metavar="TOKENS", help="The most to recall.")
+@click.option("--budget", type=COUNT, default=512, show_default=True, metavar="TOKENS", help="The most to recall.")
 @click.option("--preset", "presets", type=click.Choice([*PRESETS, "all"]), multiple=True, help="Repeatable.")
 @click.option("--without", type=click.Choice(LAYERS), multiple=True, help="Leave this layer out. Repeatable.")
 @click.option("--judge", metavar="MODEL", help="Another model of the same server to mark the answers.")
-@click.option("--limit", type=_COUNT, metavar="N", help="Only the first N questions.")
+@click.option("--limit", type=COUNT, metavar="N", help="Only the first N questions.")
 @click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep the work here, and resume it.")
 @click.option("--rows", type=click.Path(dir_okay=False, path_type=Path), help="Write each result here, as JSON Lines.")
 @with_model_options
@@ -148,6 +147,3 @@ def _show(results: Sequence["Result"], *, answered: bool) -> None:
 
 def _number(value: float | None, places: int) -> str:
     return "-" if value is None else f"{value:,.{places}f}"
-
-
-COMMANDS = (evaluate,)

@@ -5,12 +5,13 @@ from dataclasses import asdict
 import click
 
 from latewood.arguments import read_id, read_optional_id
+from latewood.cli.groups import latewood
 from latewood.cli.options import Options, with_options
 from latewood.cli.terminal import complain, say, show_json, show_table
 from latewood.errors import InputError
 
 
-@click.group("keys")
+@latewood.group("keys")
 def group() -> None:
     """Create, list and revoke the server's keys.
 
@@ -99,6 +100,3 @@ def revoke(options: Options, id_: str) -> None:
     options.report(key, f"Revoked {key.id}.")
     if not any_left:
         complain("No key is left, and the server stays closed. `latewood keys create` makes another.")
-
-
-COMMANDS = (group,)

@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
 
+from latewood.cli.groups import latewood
 from latewood.cli.maintenance import caught_up
 from latewood.cli.options import Options, with_options
 from latewood.cli.terminal import counted, plain, show_json, show_json_array
@@ -24,7 +25,7 @@ _MOODS_SHOWN = 7
 _as_of = click.option("--at", metavar="TIME", help="As known at this time: nothing said later shows.")
 
 
-@click.command()
+@latewood.command()
 @click.option("--subject", metavar="NAME", help="Only about this person.")
 @_as_of
 @click.option("--true-at", metavar="TIME", help="What held at this time, even if it was told later.")
@@ -70,7 +71,7 @@ def _fact_table(found: Sequence[Fact]) -> Table:
     return table
 
 
-@click.command()
+@latewood.command()
 @click.option("--subject", metavar="NAME", help="Someone the user mentions; else the user.")
 @_as_of
 @with_options
@@ -114,7 +115,7 @@ def _sections(found: Profile) -> Iterator[tuple[str, list[str]]]:
     yield "People", [", ".join(found.people)] if found.people else []
 
 
-@click.command()
+@latewood.command()
 @click.option("--level", type=click.Choice(_LEVELS), default="day", show_default=True, help="How deep to go.")
 @click.option("--since", metavar="TIME", help="From this time on.")
 @click.option("--until", metavar="TIME", help="Before this time.")
@@ -168,6 +169,3 @@ def _heading(node: Summary) -> Text:
     if node.level == "day":
         return Text(f"{node.start:%Y-%m-%d %a}", "cyan")
     return Text(f"Session {node.start:%Y-%m-%d %H:%M}", "green")
-
-
-COMMANDS = (facts, profile, timeline)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from latewood.cli.groups import latewood
 from latewood.cli.options import Options, with_model_options, with_options
 from latewood.cli.terminal import complain, counted, interactive, progress_bar, say, show_json
 from latewood.language.block import one_line
@@ -50,7 +51,7 @@ def _catch_up(memory: "Memory", user: str) -> None:
         log.warning(problem)
 
 
-@click.command()
+@latewood.command()
 @with_options
 def status(options: Options) -> None:
     """Show what the store holds and what it has left to do.
@@ -84,7 +85,7 @@ def _usage(usage: Usage) -> str:
     return f"{counted(usage.calls, 'call')}, {tokens}, {counted(usage.dropped, 'unsupported statement')} dropped"
 
 
-@click.command()
+@latewood.command()
 @click.option("--retry", is_flag=True, help="Also try the jobs that have used up their attempts.")
 @click.option("--rebuild", is_flag=True, help="Have the LLM redo what rules, another model or an older prompt made.")
 @click.option("--dry-run", is_flag=True, help="With --rebuild, only estimate the calls.")
@@ -129,7 +130,7 @@ def _agree_to_rebuild(options: Options, memory: "Memory", *, dry_run: bool, yes:
     return not dry_run
 
 
-@click.command()
+@latewood.command()
 @with_options
 def reindex(options: Options) -> None:
     """Make the vectors afresh, as after a change of embedder.
@@ -143,7 +144,7 @@ def reindex(options: Options) -> None:
     _report(options, report)
 
 
-@click.command()
+@latewood.command()
 @click.option("--repair", is_flag=True, help="Remake what is faulty from the messages, which are not changed.")
 @with_options
 def check(options: Options, repair: bool) -> None:
@@ -177,6 +178,3 @@ def _report(options: Options, report: Consolidation) -> None:
         log.warning(problem)
     if report.failed:
         raise click.exceptions.Exit(1)
-
-
-COMMANDS = (status, consolidate, reindex, check)

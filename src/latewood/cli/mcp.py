@@ -7,10 +7,11 @@ from contextlib import redirect_stdout
 
 import click
 
+from latewood.cli.groups import latewood
 from latewood.cli.options import Options, with_model_options
 
 
-@click.command()
+@latewood.command()
 @with_model_options
 def mcp(options: Options) -> None:
     """Serve one user's memory to an MCP client, over stdio.
@@ -53,6 +54,3 @@ class _GuardedStdout(io.StringIO):
 
     def write(self, text: str) -> int:
         return sys.stderr.write(text)
-
-
-COMMANDS = (mcp,)

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from latewood.cli.groups import latewood
 from latewood.cli.maintenance import caught_up
 from latewood.cli.options import Options, pairs_option, with_options
 from latewood.cli.terminal import complain, counted, interactive, read_stdin, say, show_json, show_json_array
@@ -18,27 +19,18 @@ from latewood.records import Erasure, Fact, Message
 _BY_WORDS = "Arguments are whole ids. To find them by words: latewood messages --containing TEXT"
 
 
-@click.command()
+@latewood.command()
 @click.argument("text", nargs=-1)
 @click.option("--messages", "as_messages", is_flag=True, help="The input is JSON: one message, a list, or one a line.")
 @click.option("--role", type=click.Choice(["user", "assistant"]), help="Who says it; `user` if not given.")
 @click.option("--name", metavar="NAME", help="The speaker, in a chat of several people.")
-@click.option("--id", "id_", metavar="ID", help="Your id for the message. Adding it again changes nothing.")
+@click.option("--id", metavar="ID", help="Your id for the message. Adding it again changes nothing.")
 @click.option("--session", metavar="ID", help="The conversation; else 30 idle minutes start a new one.")
 @click.option("--at", metavar="TIME", help="When it was said, in ISO form; else now.")
 @pairs_option("--metadata", "Something to filter by later.")
 @click.option("--importance", type=float, metavar="0..1", help="How much it matters.")
 @with_options
-def add(
-    options: Options,
-    text: tuple[str, ...],
-    as_messages: bool,
-    role: str | None,
-    name: str | None,
-    id_: str | None,
-    at: str | None,
-    **shared: Any,
-) -> None:
+def add(options: Options, text: tuple[str, ...], as_messages: bool, at: str | None, **shared: Any) -> None:
     """Remember TEXT, or else what is piped in.
 
     \b
@@ -51,9 +43,9 @@ def add(
     if not content.strip():
         raise InputError("The text is empty. Give something to remember.")
     turns = _read_turns(content) if as_messages else [content.strip()]
-    if id_ is not None and len(turns) > 1:
+    fields = {key: value for key in ("role", "name", "id") if (value := shared.pop(key)) is not None}
+    if "id" in fields and len(turns) > 1:
         raise click.UsageError("--id names one message. Put an 'id' in each of them instead.")
-    fields = {key: value for key, value in (("role", role), ("name", name), ("id", id_)) if value is not None}
     turns = [{"content": turn} if isinstance(turn, str) else turn for turn in turns]
     turns = [fields | turn if isinstance(turn, dict) else turn for turn in turns]
     with options.open(create=True, llm=True) as memory:
@@ -86,7 +78,7 @@ def _read_turns(text: str) -> list[Any]:
     return turns
 
 
-@click.command()
+@latewood.command()
 @click.argument("ids", nargs=-1)
 @click.option("--session", metavar="ID", help="Only this conversation.")
 @click.option("--since", metavar="TIME", help="From this time on.")
@@ -130,7 +122,7 @@ _fact_option = click.option(
 )
 
 
-@click.command()
+@latewood.command()
 @click.argument("ids", nargs=-1)
 @_fact_option
 @click.option("--undo", is_flag=True, help="Let them fade again.")
@@ -152,7 +144,7 @@ def pin(options: Options, ids: tuple[str, ...], facts: tuple[str, ...], undo: bo
     options.report(found, f"{'Unpinned' if undo else 'Pinned'} {counted(len(found), 'message')}.")
 
 
-@click.command()
+@latewood.command()
 @click.argument("ids", nargs=-1)
 @_fact_option
 @click.option("--session", metavar="ID", help="The messages of this conversation.")
@@ -220,6 +212,3 @@ def _show_derived(erasure: Erasure, known: Iterable[Fact], *, named: bool) -> No
         say(f"{verb} {counted(len(erasure.summaries), 'summary', 'summaries')}{end}")
         for id_ in erasure.summaries if named else ():
             click.echo(f"  {one_line(id_)}")
-
-
-COMMANDS = (add, messages, pin, forget)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from latewood.models.llm import LLM
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
+COUNT = click.IntRange(min=1)
 
 # Each is a flag, its field of Options, its metavar (None for a switch) and its help.
 _SHARED = (

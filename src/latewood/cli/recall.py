@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from latewood.cli.groups import latewood
 from latewood.cli.maintenance import caught_up
 from latewood.cli.options import Options, pairs_option, with_options
 from latewood.cli.terminal import counted, read_stdin, say, show_json, show_table
@@ -13,7 +14,7 @@ from latewood.settings import PRESETS
 _SIGNALS_SHOWN = 4
 
 
-@click.command()
+@latewood.command()
 @click.argument("question", nargs=-1)
 @click.option("--budget", type=int, default=512, show_default=True, metavar="TOKENS", help="The most to return.")
 @click.option("--at", metavar="TIME", help="Ask as of this time: nothing said later shows.")
@@ -67,7 +68,7 @@ def _signals(item: Item) -> str:
     return ", ".join(f"{name} {share:+.2f}" for name, share in strongest if share)
 
 
-@click.command()
+@latewood.command()
 @click.argument("question", nargs=-1)
 @click.option("--right/--wrong", default=None, help="How QUESTION was answered.")
 @click.option("--answer", metavar="TEXT", help="The right answer. Tuning needs it.")
@@ -89,10 +90,8 @@ def feedback(options: Options, question: tuple[str, ...], right: bool | None, **
     with options.open() as memory:
         if right is not None:
             given = memory.add_feedback(" ".join(question), user=options.user, right=right, **details)
-            options.report(
-                given,
-                f"Recorded {given.id}.{'' if right or given.answer else ' Tuning cannot use it without --answer.'}",
-            )
+            advice = "" if right or given.answer else " Tuning cannot use it without --answer."
+            options.report(given, f"Recorded {given.id}.{advice}")
             return
         found = memory.feedback(user=options.user)
     if options.json:
@@ -102,6 +101,3 @@ def feedback(options: Options, question: tuple[str, ...], right: bool | None, **
         show_table(("Id", "Asked", "Verdict", "Question", "Right answer"), rows)
     else:
         click.echo(f"The user {options.user!r} has given no feedback.", err=True)
-
-
-COMMANDS = (recall, feedback)

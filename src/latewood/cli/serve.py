@@ -10,13 +10,14 @@ from typing import Any
 
 import click
 
-from latewood.cli.options import Options, variable_for, with_model_options
+from latewood.cli.groups import latewood
+from latewood.cli.options import COUNT, Options, variable_for, with_model_options
 from latewood.cli.terminal import complain
 from latewood.cli.worker import log_to_stderr
 from latewood.errors import InputError, LatewoodError
 from latewood.server.config import ServerConfig
 
-_USUAL, _COUNT = ServerConfig(), click.IntRange(1)
+_USUAL = ServerConfig()
 
 
 def _setting(flag: str, metavar: str | None, text: str, default: object = None, **more: Any) -> Callable[[Any], Any]:
@@ -27,17 +28,17 @@ def _setting(flag: str, metavar: str | None, text: str, default: object = None, 
     )
 
 
-@click.command()
+@latewood.command()
 @_setting("--host", "ADDRESS", "Where to listen; {} if not given. Beyond loopback it needs a key.", _USUAL.host)
 @_setting("--port", "PORT", "{} if not given; 0 takes a free one.", _USUAL.port, type=click.IntRange(0, 65535))
 @_setting("--rate-limit", "N", "Requests a minute for each key; any number if not given.", 0, type=click.IntRange(0))
-@_setting("--max-upload", "MB", "The largest file to import; {} if not given.", _USUAL.max_upload >> 20, type=_COUNT)
+@_setting("--max-upload", "MB", "The largest file to import; {} if not given.", _USUAL.max_upload >> 20, type=COUNT)
 @_setting("--upstream", "URL", "The OpenAI-compatible server that the memory proxy forwards to.")
 @_setting("--upstream-key", "KEY", "Its key.")
 @_setting(
-    "--proxy-budget", "TOKENS", "The most that the proxy recalls; {} if not given.", _USUAL.proxy_budget, type=_COUNT
+    "--proxy-budget", "TOKENS", "The most that the proxy recalls; {} if not given.", _USUAL.proxy_budget, type=COUNT
 )
-@_setting("--workers", "N", "Server processes that share the port; {} if not given.", 1, type=_COUNT)
+@_setting("--workers", "N", "Server processes that share the port; {} if not given.", 1, type=COUNT)
 @_setting("--no-jobs", None, "Leave queued work to `worker`.", False, is_flag=True)
 @_setting("--timezone", "ZONE", "Where new users' days begin, such as Asia/Shanghai; {} if not given.", "UTC")
 @click.option("--access-log", is_flag=True, help="Log each request's route, status and time.")
@@ -100,6 +101,3 @@ def _serve_in_child(
         raise SystemExit(1) from None
     except KeyboardInterrupt:
         pass  # Ctrl-C came before it served.
-
-
-COMMANDS = (serve,)

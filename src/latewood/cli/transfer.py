@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from latewood.cli.groups import latewood
 from latewood.cli.options import Options, with_model_options, with_options
 from latewood.cli.terminal import complain, counted, progress_bar, say, show_json_array
 from latewood.errors import InputError
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 _SKIPS_SHOWN = 10
 
 
-@click.command("import")
+@latewood.command("import")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option("--me", metavar="NAME", help="Who the user is in a chat between people.")
 @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a date like 03/04/24.")
@@ -123,7 +124,7 @@ def _consolidate(memory: "Memory", users: Sequence[str]) -> bool:
     return not failed
 
 
-@click.command()
+@latewood.command()
 @click.argument("path")
 @click.option("--markdown", is_flag=True, help="Write for reading, as for a PATH that ends in .md.")
 @with_options
@@ -138,12 +139,11 @@ def export(options: Options, path: str, markdown: bool) -> None:
     _need_file(path)
     with options.open() as memory:
         report = memory.export(path, user=options.named_user, format="markdown" if markdown else None)
-    options.report(
-        report, f"Wrote {counted(report.messages, 'message')} of {counted(len(report.users), 'user')} to {report.path}."
-    )
+    size = f"{counted(report.messages, 'message')} of {counted(len(report.users), 'user')}"
+    options.report(report, f"Wrote {size} to {report.path}.")
 
 
-@click.command()
+@latewood.command()
 @click.argument("path")
 @with_options
 def backup(options: Options, path: str) -> None:
@@ -162,6 +162,3 @@ def backup(options: Options, path: str) -> None:
 def _need_file(path: str) -> None:
     if path == "-":
         raise click.UsageError("PATH must name a file, not standard output.")
-
-
-COMMANDS = (import_, export, backup)

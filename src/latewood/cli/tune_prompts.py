@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from latewood.cli.options import Options, with_model_options, with_options
+from latewood.cli.groups import tune
+from latewood.cli.options import COUNT, Options, with_model_options, with_options
 from latewood.cli.terminal import complain, counted, harmless, say, show_json, show_table
 from latewood.errors import InputError
 from latewood.settings import LAYERS, PRESETS, Settings
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from latewood.tuning.prompts.material import Split
     from latewood.tuning.prompts.versions import PromptFolder, Version
 
-_COUNT = click.IntRange(min=1)
 _STATUS = {"finished": 0, "failed": 1, "cap": 3}
 _LOCKED = 4
 
@@ -42,19 +42,19 @@ class _Choices:
     fresh: bool
 
 
-@click.group(invoke_without_command=True)
+@tune.group(invoke_without_command=True)
 @click.option(
     "--suite",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Tune on a file that `latewood eval` reads; else on the store's feedback.",
 )
-@click.option("--limit", type=_COUNT, metavar="N", help="Only the suite's first N questions.")
-@click.option("--rounds", type=_COUNT, default=3, show_default=True, metavar="N", help="The most rewrites to try.")
-@click.option("--max-calls", type=_COUNT, default=500, show_default=True, metavar="N", help="The most calls to make.")
+@click.option("--limit", type=COUNT, metavar="N", help="Only the suite's first N questions.")
+@click.option("--rounds", type=COUNT, default=3, show_default=True, metavar="N", help="The most rewrites to try.")
+@click.option("--max-calls", type=COUNT, default=500, show_default=True, metavar="N", help="The most calls to make.")
 @click.option("--min-gain", type=click.FloatRange(0, 1), default=0, metavar="SCORE", help="The least gain to accept.")
 @click.option("--critic", metavar="MODEL", help="Another model to mark, diagnose and rewrite.")
 @click.option("--critic-url", metavar="URL", help="Its server, if another. Its key is LATEWOOD_CRITIC_KEY.")
-@click.option("--budget", type=_COUNT, default=512, show_default=True, metavar="TOKENS", help="The most to recall.")
+@click.option("--budget", type=COUNT, default=512, show_default=True, metavar="TOKENS", help="The most to recall.")
 @click.option("--preset", type=click.Choice(PRESETS), default=PRESETS[0], help="Recall in the way of a paper.")
 @click.option("--without", type=click.Choice(LAYERS), multiple=True, help="Leave this layer out. Repeatable.")
 @click.option("--fresh", is_flag=True, help="Drop the cached replies first.")
@@ -250,9 +250,5 @@ def _switch(options: Options, change: Callable[["PromptFolder"], "Version"]) -> 
     folder = _prompt_folder(options)
     with _locked(folder):
         version = change(folder)
-    options.report(
-        version, f"Version {version.number} is in use. A server or worker that is running takes it up when restarted."
-    )
-
-
-COMMANDS = [prompts]
+    advice = "A server or worker that is running takes it up when restarted."
+    options.report(version, f"Version {version.number} is in use. {advice}")

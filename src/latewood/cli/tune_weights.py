@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from latewood.cli.options import Decorated, Options, with_options
+from latewood.cli.groups import tune
+from latewood.cli.options import COUNT, Decorated, Options, with_options
 from latewood.cli.terminal import complain, counted, progress_bar, say, show_json, show_table
 from latewood.language.block import one_line
 
 if TYPE_CHECKING:
     from latewood.tuning.lora import Plan, Result
 
-_COUNT = click.IntRange(min=1)
 _TASKS = ("reply", "think")
 _HELD_OUT = {"user": "whole users", "time": "the one user's last lines", "line": "lines drawn at random"}
 
 
-@click.command()
+@tune.command()
 @click.argument("path")
 @click.option("--task", "tasks", type=click.Choice(_TASKS), multiple=True, help="Only this one; else both.")
-@click.option("--budget", type=_COUNT, default=400, show_default=True, metavar="TOKENS", help="The most to recall.")
+@click.option("--budget", type=COUNT, default=400, show_default=True, metavar="TOKENS", help="The most to recall.")
 @click.option("--llm-only", is_flag=True, help="For `think`, leave out what only the rules have read.")
 @with_options
 def data(options: Options, path: str, tasks: Sequence[str], **rest: Any) -> None:
@@ -60,10 +60,10 @@ def data(options: Options, path: str, tasks: Sequence[str], **rest: Any) -> None
 
 
 def _count(flag: str, default: int | None, text: str) -> Callable[[Decorated], Decorated]:
-    return click.option(flag, type=_COUNT, default=default, show_default=True, metavar="N", help=text)
+    return click.option(flag, type=COUNT, default=default, show_default=True, metavar="N", help=text)
 
 
-@click.command()
+@tune.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.argument("folder", type=click.Path(path_type=Path))
 @click.option("--model", required=True, metavar="MODEL", help="A chat model's name on Hugging Face, or its folder.")
@@ -150,6 +150,3 @@ def _show(result: "Result") -> None:
 
 def _note(text: str) -> None:
     click.echo(one_line(text), err=True)
-
-
-COMMANDS = (data, lora)

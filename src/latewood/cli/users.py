@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 import click
 
+from latewood.cli.groups import latewood
 from latewood.cli.options import Options, with_options
 from latewood.cli.terminal import show_json, show_json_array, show_table
 from latewood.records import User
 
 
-@click.command()
+@latewood.command()
 @with_options
 def users(options: Options) -> None:
     """List everyone who has a memory in the store.
@@ -26,7 +27,7 @@ def users(options: Options) -> None:
         _show(everyone)
 
 
-@click.command("set-user")
+@latewood.command("set-user")
 @click.option("--name", metavar="NAME", help="What the user is called in chats.")
 @click.option("--timezone", metavar="ZONE", help="Where their days begin: Asia/Shanghai, or +08:00.")
 @with_options
@@ -50,6 +51,3 @@ def set_user(options: Options, name: str | None, timezone: str | None) -> None:
 def _show(some: Iterable[User]) -> None:
     rows = ((user.id, user.name or "", user.timezone, f"{user.messages:,}") for user in some)
     show_table(("User", "Name", "Time zone", "Messages"), rows)
-
-
-COMMANDS = (users, set_user)

@@ -7,10 +7,11 @@ from contextlib import suppress
 
 import click
 
+from latewood.cli.groups import latewood
 from latewood.cli.options import Options, with_model_options
 
 
-@click.command()
+@latewood.command()
 @with_model_options
 def worker(options: Options) -> None:
     """Run every user's queued work until stopped.
@@ -40,6 +41,3 @@ def log_to_stderr(*, access_log: bool = False) -> None:
         logging.getLogger(name).propagate = False
     logging.getLogger("psycopg").setLevel(logging.ERROR)  # Its pool reports every attempt to reconnect.
     logging.getLogger("latewood.server.requests").setLevel(logging.INFO if access_log else logging.WARNING)
-
-
-COMMANDS = (worker,)

@@ -113,14 +113,14 @@ def decode(fields: Fields) -> Record:
     return _DECODERS[fields.choice("type", _DECODERS)](fields)
 
 
-def _person(fields: Fields) -> UserRecord:
+def _user(fields: Fields) -> UserRecord:
     if (timezone := fields.raw.get("timezone")) is not None:
         read_zone(timezone)
     name = read_optional_id(fields.raw.get("name"), "'name'")
     return UserRecord(read_id(fields.raw.get("id"), "'id'"), name, timezone)
 
 
-def _said(fields: Fields) -> MessageRecord:
+def _message(fields: Fields) -> MessageRecord:
     id_, session, at = fields.text("id"), fields.text("session"), fields.time("at")
     fields.choice("role", ("user", "assistant"))
     fields.text("content")
@@ -223,8 +223,8 @@ def _tombstone(fields: Fields) -> Tombstone:
 
 
 _DECODERS: dict[str, Callable[[Fields], Record]] = {
-    "user": _person,
-    "message": _said,
+    "user": _user,
+    "message": _message,
     "summary": _node,
     "profile": _profile,
     "job": _queued,

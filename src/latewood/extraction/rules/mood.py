@@ -100,12 +100,8 @@ class _Probe:
         anchors += [(text, "") for text in _NEUTRAL.split("|")]
         rows = vectorizer.passages([text for text, _ in anchors]).astype(np.float64)
         rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12)
-        targets = np.array(
-            [
-                [bool(label), np.sign(FEELINGS.get(label, 0)), *(label == other for other in FEELINGS)]
-                for _, label in anchors
-            ]
-        )
+        labels = [label for _, label in anchors]
+        targets = np.array([[bool(x), np.sign(FEELINGS.get(x, 0)), *(x == one for one in FEELINGS)] for x in labels])
         centre = rows.mean(axis=0)
         rows -= centre
         gram = rows @ rows.T

@@ -22,10 +22,8 @@ def migrate(database: Database, steps: Sequence[Migration]) -> None:
     with database.read() as sql:
         version = _version(sql)
     if version > len(steps):
-        raise StoreError(
-            f"{database.location} has format {version}, and this Latewood reads up to {len(steps)}. "
-            "Upgrade Latewood to open it."
-        )
+        newer = f"{database.location} has format {version}, and this Latewood reads up to {len(steps)}."
+        raise StoreError(f"{newer} Upgrade Latewood to open it.")
     for number, step in enumerate(steps[version:], version + 1):
         with database.alter() as sql:
             if _version(sql) < number:  # Another process may have come first.
