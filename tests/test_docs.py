@@ -58,7 +58,7 @@ def readers_own(block, url):
 
 @pages(lambda page: blocks(page, "python"))
 def test_the_python_examples_run_and_print_what_they_say(page, scratch, capsys):
-    names = {}
+    names, text = {}, page.read_text(encoding="utf-8")
     with Server() as server:
         for block in blocks(page, "python"):
             names |= readers_own(block, server.url)
@@ -68,6 +68,8 @@ def test_the_python_examples_run_and_print_what_they_say(page, scratch, capsys):
             printed = capsys.readouterr().out
             for promised in re.findall(r"print\(.*\)  # (\w+)", block):
                 assert promised in printed
+            if shown := re.search(re.escape(block) + r"```\n\n```text\n(.*?)```", text, re.DOTALL):
+                assert printed == shown[1]
         if "memory" in names:
             names["memory"].close()
 
@@ -95,6 +97,12 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings], path
+
+
+@pages(lambda page: page.name in ("architecture.md", "papers.md"))
+def test_every_file_and_folder_that_is_named_exists(page):
+    for path in re.findall(r"`([\w/]+(?:\.py|/))`", page.read_text(encoding="utf-8")):
+        assert (ROOT / path).exists() or any((ROOT / "src/latewood").rglob(path.rstrip("/"))), path
 
 
 @pytest.mark.parametrize("readme", ["README.md", "README.zh.md"])

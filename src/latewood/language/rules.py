@@ -11,6 +11,8 @@ from latewood.language.dates import find_dates, format_span
 from latewood.language.packs import cue, has_cue, language_of
 from latewood.language.sentences import sentences
 
+VERSION = 1  # Raise it when the rules would read a text differently, and every store is read again.
+
 Days = tuple[date, date]
 
 _SLOT = re.compile(r"(?<!\?P)<([a-z]+)>")

@@ -7,7 +7,7 @@ from latewood.extraction.rules.mood import MoodReader
 from latewood.extraction.window import Window
 from latewood.language.claims import RULES
 from latewood.language.pleasantries import is_small_talk
-from latewood.language.rules import read_claims
+from latewood.language.rules import VERSION, read_claims
 from latewood.models.vectorizer import Vectorizer
 from latewood.records import Message
 
@@ -16,7 +16,7 @@ _ORDINARY = {"user": 0.2, "assistant": 0.1}
 
 class RuleExtractor(Extractor):
     origin = RULES
-    version = 1
+    version = VERSION
 
     def __init__(self, vectorizer: Vectorizer | None) -> None:
         self._moods = MoodReader(vectorizer)
