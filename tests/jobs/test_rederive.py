@@ -4,29 +4,30 @@ from dataclasses import replace
 
 import pytest
 from scenes import Switched, by_words, bytes_beside, chatter, held, tell, tree, wait_until
-from scripted_llm import add_history, with_llm, written
+from scripted_llm import add_history, lines, task, usual_reply, with_llm, written
 
 from latewood import Estimate, Memory
 from latewood.cli import main
 from latewood.extraction.rules import RuleExtractor
 from latewood.jobs import rederive
 from latewood.language import passages, sentences
+from latewood.store import jobs
 from latewood.summaries import extractive
 
 BEFORE, AFTER = ("works_at", "Brightmoor"), ("works_at", "BRIGHTMOOR")
 QUESTION = "Was the harbour ferry late?"
 
 
-def raise_the_extractor(monkeypatch, on_window=lambda window: None):
-    """The new one reads every value in capitals."""
+def raise_the_extractor(monkeypatch, on_window=lambda window: None, reword=str.upper):
+    """The new one reads every value in capitals, or as `reword` has it."""
     released = RuleExtractor.extract
 
     def extract(self, window):
         on_window(window)
         found = released(self, window)
         for proposal in found.values():
-            loud = ((claim, claim.value.upper()) for claim in proposal.claims)
-            proposal.claims = [replace(c, value=value, text=c.text.replace(c.value, value)) for c, value in loud]
+            words = ((claim, reword(claim.value)) for claim in proposal.claims)
+            proposal.claims = [replace(c, value=value, text=c.text.replace(c.value, value)) for c, value in words]
         return found
 
     monkeypatch.setattr(RuleExtractor, "extract", extract)
@@ -150,20 +151,84 @@ def test_what_an_llm_wrote_is_kept_and_not_paid_for_again(store, monkeypatch, ra
             assert paying.estimate_rebuild() == Estimate(0, 0)
 
 
-def test_a_plan_that_was_followed_up_stays_so(store, monkeypatch):
+@pytest.mark.parametrize("asked", ["job interview", "visa interview"])
+@pytest.mark.parametrize("llm_job_waits", [False, True])
+def test_a_plan_that_was_followed_up_stays_so(store, monkeypatch, asked, llm_job_waits):
     def due(memory):
-        return [plan.value.lower() for plan in memory.profile(user="ana", at="2024-01-12").follow_ups]
+        return {plan.value.lower(): plan.id for plan in memory.profile(user="ana", at="2024-01-12").follow_ups}
 
+    with with_llm(store) as (paying, _), by_words(store) as memory:
+        said = "I have a job interview on Friday. I have a visa interview on Monday."
+        (paying if llm_job_waits else memory).add(said, user="ana", at="2024-01-01")
+        memory.consolidate()
+        memory.mark_followed_up(user="ana", facts=[due(memory)[asked]])
+        [(other, its_id)] = due(memory).items()
+    raise_the_extractor(monkeypatch)
+    with with_llm(store) as (memory, _):
+        memory.consolidate()
+        assert list(due(memory)) == [other] and due(memory)[other] != its_id
+
+
+def test_a_fact_that_an_llm_ended_stays_ended_and_erasable(store, monkeypatch):
+    def ending(body):
+        is_over = task(body) == "extract" and any("no longer" in line for line in lines(body).values())
+        return {"facts": [], "outdated": [{"message": max(lines(body)), "fact": 1}]} if is_over else usual_reply(body)
+
+    with with_llm(store, ending) as (memory, _):
+        tell(memory, ("2024-01-01", {"id": "tea", "content": "I love green tea."}))
+        tell(memory, ("2024-02-01", "Green tea no longer does it for me."))
+        assert held(memory) == []
+    raise_the_extractor(monkeypatch, reword="sipping {}".format)
     with by_words(store) as memory:
-        tell(memory, ("2024-01-01", "I have a job interview on Friday."), ("2024-01-02", "I have an exam on Monday."))
-        first, _ = memory.profile(user="ana", at="2024-01-12").follow_ups
-        memory.mark_followed_up(user="ana", facts=[first.id])
-        [other] = due(memory)
+        memory.consolidate()
+        assert (held(memory), held(memory, history=True)) == ([], [("likes", "sipping green tea")])
+        memory.forget(user="ana", ids=["tea"])
+        assert b"sipping" not in bytes_beside(store)
+
+
+def test_without_the_embedder_the_moods_that_it_read_stay(store, monkeypatch):
+    with Memory(store, background=False) as memory:
+        tell(memory, ("2024-01-01", "I can't stop crying since she left."), ("2024-01-02", "I work at Brightmoor."))
+        moods = memory.profile(user="ana").mood
+        assert [mood.feeling for mood in moods] == ["sad"]
     raise_the_extractor(monkeypatch)
     with by_words(store) as memory:
         memory.consolidate()
-        assert first.id not in [fact.id for fact in memory.facts(user="ana", history=True)]
-        assert due(memory) == [other]
+        assert (memory.profile(user="ana").mood, held(memory)) == (moods, [AFTER])
+
+
+def test_a_mended_version_takes_up_what_a_faulty_one_gave_up(derived, monkeypatch):
+    with monkeypatch.context() as patch:
+        raise_the_extractor(patch, lambda window: 1 / 0)
+        patch.setattr(RuleExtractor, "version", 0)
+        with by_words(derived) as memory:
+            assert [memory.consolidate().failed for _ in range(jobs.MAX_ATTEMPTS + 1)][-1] == 1
+            assert BEFORE in held(memory)
+    raise_the_extractor(monkeypatch)
+    with by_words(derived) as memory:
+        assert (memory.consolidate().failed, memory.status().stale) == (0, 0)
+
+
+def test_summaries_wait_for_the_stale_extractions_that_an_import_brings(derived, tmp_path, monkeypatch):
+    with by_words(tmp_path / "old.db") as memory:
+        tell(memory, ("2024-06-03", "I have a cat."))
+        memory.export(tmp_path / "old.jsonl")
+    raise_the_extractor(monkeypatch, lambda window: steps.append("extractions"))
+    steps, summarise = [], rederive._summaries
+
+    def stop_once(*arguments):
+        if "stopped" not in steps:
+            raise KeyboardInterrupt(steps.append("stopped"))
+        steps.append("summaries")
+        summarise(*arguments)
+
+    monkeypatch.setattr(rederive, "_summaries", stop_once)
+    with by_words(derived) as memory:
+        with pytest.raises(KeyboardInterrupt):
+            memory.consolidate()
+        memory.import_file(tmp_path / "old.jsonl")
+        assert (memory.consolidate().failed, memory.status().stale) == (0, 0)
+    assert steps[steps.index("stopped") + 1 :] == ["extractions", "summaries", "summaries", "summaries"]
 
 
 def test_only_passages_that_are_cut_anew_are_embedded_again(store, monkeypatch):
@@ -214,17 +279,18 @@ def test_an_older_versions_export_is_derived_again(store, tmp_path, monkeypatch)
         assert AFTER in held(memory)
 
 
-def test_check_finds_and_repairs_what_an_older_process_wrote_since(store, monkeypatch):
+@pytest.mark.parametrize("raising", RAISES)
+def test_check_finds_and_repairs_what_an_older_process_wrote_since(store, monkeypatch, raising):
     with by_words(store) as older:
         with monkeypatch.context() as patch:
-            raise_the_extractor(patch)
+            raising(patch)
             by_words(store).close()
-        older.add("I work at Brightmoor.", user="ana")
-        older.consolidate()
-    raise_the_extractor(monkeypatch)
+        tell(older, ("2024-01-01", "I work at Brightmoor."))
+    raising(monkeypatch)
     with by_words(store) as memory:
         assert memory.check(repair=True).repaired
-        assert (memory.consolidate().failed, held(memory), memory.check().faults) == (0, [AFTER], ())
+        assert (memory.consolidate().failed, memory.check().faults) == (0, ())
+        assert (AFTER in held(memory)) == (raising is raise_the_extractor)
 
 
 def test_the_status_command_shows_what_is_left(derived, monkeypatch, capsys):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from latewood.extraction.base import Extractor, Proposal
 from latewood.extraction.checks import checked
 from latewood.extraction.links import ending
+from latewood.extraction.rewording import save
 from latewood.extraction.rules import RuleExtractor
 from latewood.extraction.window import Window, load_window
 from latewood.knowledge.extractions import Extraction
@@ -13,7 +14,6 @@ from latewood.language.claims import Claim
 from latewood.language.relations import relation
 from latewood.language.terms import overlap
 from latewood.models.vectorizer import Vectorizer
-from latewood.records import Message
 from latewood.store import extractions, messages
 from latewood.store.database import Sql
 from latewood.store.users import Owner
@@ -53,13 +53,6 @@ def merge(under: Extraction, over: Extraction) -> Extraction:
     return replace(over, version=under.version, importance=importance, claims=claims)
 
 
-def new_ids(message: Message, before: Extraction, after: Extraction) -> dict[str, str]:
-    """By their old ids, the claims that a later reading of the message words differently."""
-    old, new = ([c.said_in(message.id, 0, message.at, message.name, 0) for c in e.claims] for e in (before, after))
-    gone = (claim for claim in old if all(claim.id != one.id for one in new))
-    return {claim.id: one.id for claim in gone for one in reversed(new) if _covers(one, claim)}
-
-
 def drop_claims(sql: Sql, owner: Owner, local: Extractor, seqs: Sequence[int], is_gone: Callable[[str], bool]) -> None:
     """Take out the claims that rest on a message that is gone. The local extractor's claims return in their place."""
     kept = {}
@@ -69,7 +62,8 @@ def drop_claims(sql: Sql, owner: Owner, local: Extractor, seqs: Sequence[int], i
             kept[seq] = replace(stored, claims=claims)
     if said := messages.by_seq(sql, owner.key, list(kept)):
         fresh = extract(load_window(sql, owner, said, context=local.needs_context), [local])[0]
-        extractions.put(sql, owner, {s: merge(replace(fresh[s], version=kept[s].version), kept[s]) for s in said})
+        merged = {seq: merge(replace(fresh[seq], version=kept[seq].version), kept[seq]) for seq in said}
+        save(sql, owner, said, merged, local.stamp)
 
 
 def _covers(claim: Claim, other: Claim) -> bool:

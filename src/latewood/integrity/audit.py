@@ -91,7 +91,7 @@ class Audit:
 
     def _check_index(self, sql: Sql) -> None:
         key, zone, current = self._owner.key, self._owner.zone, current_versions(self._engine)
-        stale = {t: set(versions.stale(sql, key, t, current[t], 0, NEVER)) for t in ("messages", "extractions")}
+        stale = {t: set(versions.stale(sql, key, t, current[t], 0, NEVER)) for t in current}
         for table in () if any(kind == REDERIVE.name for kind, _ in self._queued) else filter(stale.get, stale):
             self._note("index", "Tables hold rows of another version, and no job will derive them again.", table)
             self._work.append(FROM_THE_START)

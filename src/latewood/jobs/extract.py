@@ -7,6 +7,7 @@ from latewood.engine import Engine
 from latewood.errors import ModelError
 from latewood.extraction import extract
 from latewood.extraction.llm import LlmExtractor, extraction_prompt
+from latewood.extraction.rewording import save
 from latewood.extraction.window import LIVE, Window, load_window
 from latewood.jobs.base import Kind, block_of, blocks, queue
 from latewood.jobs.derive import asking, counted, derive
@@ -56,7 +57,7 @@ def _extract(engine: Engine, job: Job, seqs: Sequence[int], llm: str | None = No
         return window, counted(engine, owner, *extract(window, [engine.extractor, *on_top]))
 
     def store(sql: Sql, owner: Owner, made: tuple[Window, dict[int, Extraction]]) -> None:
-        extractions.put(sql, owner, made[1])
+        save(sql, owner, made[0].new, made[1], engine.extractor.stamp)
         queue(sql, owner.key, session_work(made[0].new.values(), owner.zone))
 
     with suppress(ModelError):  # Mood then goes by words.

@@ -10,7 +10,8 @@ from typing import Any
 
 from latewood.engine import Engine
 from latewood.errors import ModelError
-from latewood.extraction import extract, merge, new_ids
+from latewood.extraction import extract, merge
+from latewood.extraction.rewording import save
 from latewood.extraction.window import Window
 from latewood.jobs.base import Kind, queue
 from latewood.jobs.derive import derive
@@ -58,6 +59,8 @@ def _run(engine: Engine, job: Job) -> None:
     for table in list(current)[list(current).index(begun) :]:
         with engine.database.read() as sql:
             stale = versions.stale(sql, job.user_key, table, current[table], int(done) * (table == begun), BATCH + 1)
+            if table == "summaries" and len(jobs.queued(sql, job.user_key, [REDERIVE.name])) > 1:
+                return  # An import brought stale extractions. Its job comes to the summaries after those.
         if stale:
             step = {"messages": _index, "extractions": _extractions}.get(table, _summaries)
             step(engine, job, stale)
@@ -90,17 +93,17 @@ def _extractions(engine: Engine, job: Job, stale: list[Any]) -> None:
         return window_for(engine, sql, owner, said, context=False) if said else None
 
     def store(sql: Sql, owner: Owner, made: tuple[Window, dict[int, Extraction]]) -> None:
-        (window, fresh), renamed = made, dict[str, str]()
+        window, fresh = made
         for seq, old in extractions.by_seq(sql, owner.key, list(fresh)).items():
+            if owner.embedder and not window.vectors:  # Words alone read a mood worse than its embedder did.
+                fresh[seq] = replace(fresh[seq], feeling=old.feeling, importance=old.importance)
             fresh[seq] = merge(fresh[seq], old) if old.by_llm else fresh[seq]
-            renamed |= new_ids(window.new[seq], old, fresh[seq])
-        extractions.put(sql, owner, fresh)
-        extractions.relink(sql, owner.key, renamed)
+        save(sql, owner, window.new, fresh, engine.extractor.stamp)
 
     with engine.database.read() as sql:
         user = users.get(sql, job.user_key)
     try:
-        if engine.vectorizer and user and user.embedder == engine.vectorizer.name:  # Or moods would be read worse.
+        if engine.vectorizer and user and user.embedder == engine.vectorizer.name:
             engine.vectorizer.passages(["ready"])
     except ModelError as error:
         raise Outage(str(error)) from error

@@ -50,10 +50,11 @@ def relink(sql: Sql, user_key: int, new_ids: Mapping[str, str]) -> None:
     recalls.mark_followed_up(sql, user_key, [(seq, new_ids[old]) for seq, old in marked if old in new_ids])
 
 
-def dependent_seqs(sql: Sql, user_key: int) -> list[int]:
-    """The messages with a claim that rests on other messages too."""
-    query = "SELECT seq FROM extractions WHERE user_key = ? AND claims IS NOT NULL AND (claims LIKE ? OR claims LIKE ?)"
-    return [seq for (seq,) in sql.execute(query, (user_key, '%"also":%', '%"saw":%')).fetchall()]
+def seqs_with(sql: Sql, user_key: int, *fields: str) -> list[int]:
+    """The messages with a claim that has one of these fields set."""
+    query = f"SELECT seq FROM extractions WHERE user_key = ? AND ({' OR '.join(['claims LIKE ?'] * len(fields))})"
+    rows = sql.execute(f"{query} AND claims IS NOT NULL", (user_key, *(f'%"{field}":%' for field in fields)))
+    return [seq for (seq,) in rows.fetchall()]
 
 
 def ratings(sql: Sql, user_key: int, after: tuple[int, int], limit: int) -> list[Any]:

@@ -71,9 +71,11 @@ def enqueue(sql: Sql, user_key: int, work: Iterable[Work], now: int, *, rest_unt
 
 
 def enqueue_for_all(sql: Sql, work: Work, turn: int) -> None:
+    """In place of every job of its kind, failed ones too."""
+    sql.execute("DELETE FROM jobs WHERE kind = ?", work[:1])
     sql.execute(
         "INSERT INTO jobs (user_key, kind, key, due, version, turn) SELECT key, ?, ?, ?, ?, ? FROM users WHERE true "
-        "ON CONFLICT (user_key, kind, key) DO UPDATE SET version = excluded.version",
+        "ON CONFLICT DO NOTHING",
         (*work, random_key(), turn),
     )
 

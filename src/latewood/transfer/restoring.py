@@ -15,6 +15,7 @@ from latewood.extraction import drop_claims
 from latewood.ingest.messages import Classified, classify
 from latewood.jobs.base import blocks, for_messages, queue
 from latewood.jobs.extract import EXTRACT, EXTRACT_BY_LLM, window_key, windows
+from latewood.jobs.rederive import FROM_THE_START
 from latewood.jobs.summarise import session_work
 from latewood.knowledge.tree import Place
 from latewood.language.passages import pack_passages
@@ -136,6 +137,7 @@ def _store(engine: Engine, admitted: Owner, merge: Merge, batch: Sequence[Messag
         work = [one for one in work if one[0] not in (EXTRACT.name, EXTRACT_BY_LLM.name)]  # The file says which.
         awaiting = windows({seq: s.message for seq, s in new.items() if s.awaits_llm}, bulk=True)
         work += EXTRACT.work(blocks(new.keys() - extracted)) + EXTRACT_BY_LLM.work(map(window_key, awaiting))
+        work += [FROM_THE_START] * any(one.version != engine.extractor.stamp for one in extracted.values())
         queue(sql, owner.key, work)
         # In case the import stops here. Until then they rest, since the file's own summaries will replace them.
         sessions = session_work((new[seq].message for seq in extracted), owner.zone)

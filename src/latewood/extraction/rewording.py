@@ -1,0 +1,44 @@
+"""Stores extractions. Where a new version words a claim differently, all that referred to the claim follows it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from latewood.knowledge.extractions import Extraction
+from latewood.language.claims import Claim
+from latewood.language.terms import overlap, terms
+from latewood.records import Message
+from latewood.store import extractions
+from latewood.store.database import Sql
+from latewood.store.users import Owner
+
+
+def save(sql: Sql, owner: Owner, said: Mapping[int, Message], fresh: Mapping[int, Extraction], version: str) -> None:
+    stale = {s: one for s, one in extractions.by_seq(sql, owner.key, list(fresh)).items() if one.version != version}
+    extractions.put(sql, owner, fresh)
+    if not (pairs := [pair for seq, one in stale.items() for pair in _reworded(said[seq], one, fresh[seq])]):
+        return
+    extractions.relink(sql, owner.key, {old.id: new.id for old, new in pairs})
+    # An LLM's link ends a fact by repeating its value, so it must repeat the new one too.
+    for seq, one in extractions.by_seq(sql, owner.key, extractions.seqs_with(sql, owner.key, "ends")).items():
+        again = tuple(
+            replace(link, relation=new.relation, value=new.value, saw=tuple(dict.fromkeys([*link.saw, new.message])))
+            for link in one.claims
+            if one.by_llm and link.origin == one.origin and link.ends
+            for old, new in pairs
+            if (link.relation, link.value) == (old.relation, old.value)
+        )
+        if again:
+            extractions.put(sql, owner, {seq: replace(one, claims=tuple(dict.fromkeys(one.claims + again)))})
+
+
+def _reworded(message: Message, before: Extraction, after: Extraction) -> Iterator[tuple[Claim, Claim]]:
+    """Each claim that is gone, with the likest of the new ones that share a word of its value."""
+    was, now = ([c.said_in(message.id, 0, message.at, message.name, 0) for c in e.claims] for e in (before, after))
+    added = [new for new in now if not new.ends and all(new.id != old.id for old in was)]
+    for old in (old for old in was if not old.ends and all(old.id != new.id for new in now)):
+        if alike := [new for new in added if overlap(old.value, new.value) or old.value == new.value]:
+            yield old, min(alike, key=lambda new: (new.subject != old.subject, len(_words(old) ^ _words(new))))
+
+
+def _words(claim: Claim) -> set[object]:
+    return {claim.relation, claim.days, *terms(claim.value)}
