@@ -115,17 +115,13 @@ class Options:
         from latewood.memory import Memory
 
         chosen: dict[str, Any] = {"embedder": embedder} if embedder else self.embedder_argument()
-        chosen["settings"] = Settings(timezone=self.timezone, without=without)
+        settings = Settings(timezone=self.timezone, without=without)
         if llm and self.has_llm:
-            chosen["llm"] = self.model()
-            chosen["settings"] = replace(
-                chosen["settings"],
-                instructions=self.instructions,
-                prompts=self.prompts,
-                llm_planner=self.llm_planner,
-                llm_gate=self.llm_gate,
-            )
-        return Memory(self.store, background=background, **chosen)
+            chosen["llm"], settings = self.model(), replace(settings, prompts=self.prompts, **self.llm_settings())
+        return Memory(self.store, settings=settings, background=background, **chosen)
+
+    def llm_settings(self) -> dict[str, Any]:
+        return {"instructions": self.instructions, "llm_planner": self.llm_planner, "llm_gate": self.llm_gate}
 
     def embedder_argument(self) -> dict[str, Any]:
         if self.embedder and self.embedder.lower() == "none":

@@ -9,6 +9,7 @@ from latewood.async_memory import AsyncMemory
 from latewood.errors import InputError
 from latewood.integrations.chats import Turn, read_memory, try_recall, try_save, turn_id, up_to_question
 from latewood.memory import Memory
+from latewood.records import Item
 
 try:
     from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse
@@ -104,19 +105,7 @@ class LatewoodRetriever(BaseRetriever):
         found = read_memory(self.memory).recall(
             query, user=self.user, budget=self.budget, where=self.where, reinforce=self.reinforce
         )
-        return [
-            Document(
-                item.text,
-                id=item.id,
-                metadata={
-                    "kind": item.kind,
-                    "at": item.at.isoformat(),
-                    "score": item.score,
-                    "sources": [*item.sources],
-                },
-            )
-            for item in found.items
-        ]
+        return [Document(item.text, id=item.id, metadata=_metadata(item)) for item in found.items]
 
 
 def _turns(messages: Sequence[BaseMessage]) -> list[Turn]:
@@ -150,3 +139,7 @@ def _informed(request: ModelRequest[Any], prompt: str) -> ModelRequest[Any]:
 
 def _noting(response: ModelResponse[Any], recalled: tuple[str, str]) -> ExtendedModelResponse[Any]:
     return ExtendedModelResponse(response, Command(update={"latewood_recalled": recalled}))
+
+
+def _metadata(item: Item) -> dict[str, Any]:
+    return {"kind": item.kind, "at": item.at.isoformat(), "score": item.score, "sources": [*item.sources]}

@@ -13,16 +13,8 @@ from latewood.errors import InputError, ModelError
 
 SAFETENSORS = "model.safetensors"
 _ONNX = ("onnx/model.onnx", "model.onnx", "onnx/model_quantized.onnx", "model_quantized.onnx")
-_POOLINGS = {
-    "cls": "cls",
-    "cls_token": "cls",
-    "max": "max",
-    "max_tokens": "max",
-    "mean": "mean",
-    "mean_tokens": "mean",
-    # Once a vector is scaled to unit length, it makes no difference what the sum was divided by.
-    "mean_sqrt_len_tokens": "mean",
-}
+_POOLINGS = {"cls": "cls", "cls_token": "cls", "max": "max", "max_tokens": "max", "mean": "mean", "mean_tokens": "mean"}
+_POOLINGS["mean_sqrt_len_tokens"] = "mean"  # At unit length, it makes no difference what the sum was divided by.
 _ADVICE = "Choose a BERT sentence-transformers model such as all-MiniLM-L6-v2, or one that comes as ONNX."
 
 

@@ -22,13 +22,8 @@ def prepare(checkpoint: Checkpoint, folder: Path) -> None:
     model_config = read_config(checkpoint)
     tokenizer = checkpoint.config("tokenizer.json")
     # The file is the one way to set these that every version of tokenizers shares.
-    tokenizer["padding"] = None
-    tokenizer["truncation"] = {
-        "direction": "Right",
-        "max_length": model_config.max_tokens,
-        "strategy": "LongestFirst",
-        "stride": 0,
-    }
+    cut = {"direction": "Right", "max_length": model_config.max_tokens, "strategy": "LongestFirst", "stride": 0}
+    tokenizer |= {"padding": None, "truncation": cut}
     (folder / "tokenizer.json").write_text(json.dumps(tokenizer, ensure_ascii=False), "utf-8")
     del tokenizer
     if model_config.weights == SAFETENSORS:

@@ -22,13 +22,8 @@ _MAX_FOLDER_FILES = 200_000
 # In order of preference: an export holds many files besides its history.
 _NAMES = (r"conversations([-_ ]?\(?\d+\)?)?\.json", r"result\.json", r"_chat\.txt|.*whatsapp.*\.txt")
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt")
-_BOMS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
+_BOMS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF32_BE: "utf-32", codecs.BOM_UTF8: "utf-8"}
+_BOMS |= {codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}  # Last, since UTF-32's mark begins like one.
 _READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, NotImplementedError, UnicodeError)
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 

@@ -15,19 +15,11 @@ from latewood.language.en.claims.rules import RULES
 from latewood.language.en.claims.synonyms import PREDICATES
 from latewood.language.en.claims.values import CAPITAL, END, MODIFIERS, SLOTS, names
 from latewood.language.en.dates.lexicon import MONTHS
-from latewood.language.rules import Days, Reading, Rule, RuleSet, compiled, either, without_dates
+from latewood.language.rules import Days, Reading, Rule, RuleSet, compiled, either, meanings, without_dates
 
 RULE_SET = RuleSet(SLOTS, words.CATEGORIES, "{} {}.", "{} {} ({}).")
 
-_FIRST_PERSON = {
-    "is": "am",
-    "are": "am",
-    "has": "have",
-    "does": "do",
-    "goes": "go",
-    "studies": "study",
-    "teaches": "teach",
-}
+_FIRST_PERSON = meanings("am: is are; have: has; do: does; go: goes; study: studies; teach: teaches")
 _NAME = rf"(?:(?:Mrs?|Ms|Dr) )?{CAPITAL}(?<!'s)(?<!')"
 _NAMED = r"(?:'?s name(?: is|'s)|(?: is|'s) (?:called|named)|,? (?:called|named))"
 _RELATIVE = rf"\b(?:my|our|I have (?:got )?(?:an?|one)) (?P<kin>{words.RELATIVE})\b(?!-)"

@@ -103,12 +103,8 @@ def _with_numeral(found: Claim) -> Claim:
 
 def _is_only_a_topic(clause: str, found: list[Claim]) -> bool:
     """A bare noun, such as 糖尿病, is as likely to be what the speaker asks about as what they have."""
-    return any(each.value == clause and not each.days and each.relation != "plan" for each in found) and clause not in (
-        "已婚",
-        "未婚",
-        "单身",
-        "离异",
-    )
+    is_echo = any(each.value == clause and not each.days and each.relation != "plan" for each in found)
+    return is_echo and clause not in ("已婚", "未婚", "单身", "离异")
 
 
 def _turns_to_a_thing(predicate: str, found: list[Claim]) -> bool:

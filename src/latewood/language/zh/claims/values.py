@@ -30,12 +30,8 @@ def jobs(text: str) -> list[str]:
 
 def illnesses(text: str) -> list[str]:
     text = compiled(_HOW_OFTEN).sub("", text)
-    return (
-        []
-        if compiled("毛病|[生看治有]病|^[病症炎癌]$|^[发消]炎|[治防怕查问像]|研究|了解").search(text)
-        or _is_vague(text.replace("不耐", ""))
-        else [text]
-    )
+    is_topic = compiled("毛病|[生看治有]病|^[病症炎癌]$|^[发消]炎|[治防怕查问像]|研究|了解").search(text)
+    return [] if is_topic or _is_vague(text.replace("不耐", "")) else [text]
 
 
 def phrases(text: str) -> list[str]:
