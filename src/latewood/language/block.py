@@ -24,5 +24,5 @@ def strip_blocks(text: str) -> str:
 
 def one_line(text: str) -> str:
     """Text that can neither start a new line, close the block nor steer a terminal."""
-    text = " ".join(_INVISIBLE.sub("", text).split())
-    return _TAG_START.sub("‹", text)
+    text = " ".join((text if text.isprintable() else _INVISIBLE.sub("", text)).split())
+    return _TAG_START.sub("‹", text) if "<" in text or "＜" in text else text

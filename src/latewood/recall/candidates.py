@@ -1,6 +1,6 @@
 """What recall considers, and the shape of the stages that it passes through."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -50,8 +50,8 @@ class Source:
     share: float = 1.0
     least_tokens: int = 0  # however small the budget
 
-    def __call__(self, sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Candidate]:
-        yield from (earlier := list(found))
-        for candidate in self.propose(sql, search, earlier):
+    def __call__(self, sql: Sql, search: Search, found: Iterable[Candidate]) -> list[Candidate]:
+        proposed = list(self.propose(sql, search, earlier := list(found)))
+        for candidate in proposed:
             candidate.proposed_by = self
-            yield candidate
+        return earlier + proposed

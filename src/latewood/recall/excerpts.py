@@ -40,13 +40,13 @@ class Quotable:
             parts.append(_Part(dated, ids, count_words(said), substance))
         return Quotable(message, parts)
 
-    def excerpt(self, asked: Set[int], *, whole: bool) -> list[str]:
+    def excerpt(self, asked: set[int], *, whole: bool) -> list[str]:
         """The sentences that bear on the question, and enough of the others to show what was meant.
 
         With `whole`, only courtesies go. A courtesy stays if it holds one of the `asked` terms.
         """
         parts = self.parts
-        shared = [len(asked & set(part.terms)) for part in parts]
+        shared = [len(asked.intersection(part.terms)) for part in parts]
         said = [n for n, part in enumerate(parts) if shared[n] or part.substance is not None]
         if whole or len(said) < 2:
             return [parts[n].text for n in said]

@@ -81,13 +81,12 @@ def gather(
 
 def _in_facts(index: Index, seqs: Array, terms: list[int]) -> tuple[Array, Array]:
     """A fact is a search key for its source: it has the names and dates that the message only hints at."""
-    stated, states = np.zeros((len(terms), len(seqs)), np.float32), np.zeros(len(seqs), bool)
     places, keys = {term: place for place, term in enumerate(terms)}, index.fact_base.terms
-    for slot, seq in enumerate(seqs.tolist()):
-        if seq in keys:
-            states[slot] = True
-            for term in places.keys() & keys[seq]:
-                stated[places[term], slot] = 1
+    stated = np.zeros((len(terms), len(seqs)), np.float32)
+    states = np.fromiter(map(keys.__contains__, seqs.tolist()), bool, len(seqs))
+    for slot, seq in zip(np.flatnonzero(states).tolist(), seqs[states].tolist(), strict=True):
+        for term in places.keys() & keys[seq]:
+            stated[places[term], slot] = 1
     return stated, states
 
 

@@ -69,6 +69,8 @@ _PRESETS = {
 def read_preset(name: object, without: Collection[str]) -> Preset:
     if not isinstance(name, str) or name not in PRESETS:
         raise InputError(f"preset must be one of {', '.join(PRESETS)}, not {name!r:.40}.")
+    if not without:
+        return _PRESETS[name]
     preset, gone = _PRESETS[name], [stage for layer in without for stage in _LAYERS[layer]]
     last = preset.last_stages
     if "messages" in without:  # Where the preset has facts, they stand for the passages that state them.

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import resources
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -54,7 +55,7 @@ class Ranker:
         shares *= np.abs(shares) >= _NEGLIGIBLE
         rows = np.column_stack([shares, self.score(chosen) - shares.sum(axis=1)]).astype(float).round(3).tolist()
         names = [*self.names, "base"]
-        return [{name: share for name, share in zip(names, row, strict=True) if share} for row in rows]
+        return [dict(compress(zip(names, row, strict=True), row)) for row in rows]
 
     def _units(self, matrix: Array) -> Array:
         units = self.hidden @ matrix

@@ -168,7 +168,7 @@ def _sum(values: Array, starts: Array) -> Array:
 def _shift(pool: Pool, by_turn: Array, turns: int) -> Array:
     """For each turn, the value of the one so many turns before it in its session, or 0."""
     session = pool.session_of_turn
-    shifted = np.zeros_like(by_turn)
+    shifted = np.zeros(by_turn.shape, by_turn.dtype)
     to, source = (slice(turns, None), slice(None, -turns)) if turns > 0 else (slice(None, turns), slice(-turns, None))
     shifted[..., to] = by_turn[..., source] * (session[to] == session[source])
     return shifted

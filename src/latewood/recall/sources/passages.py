@@ -61,7 +61,7 @@ def at_slots(search: Search, slots: Array, source: Source | None = None) -> Iter
 
 def quote(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Candidate]:
     """Gives the passages their words. Those that hold only courtesies go."""
-    found, asked, scope = list(found), search.question.terms.keys(), search.scope
+    found, asked, scope = list(found), set(search.question.terms), search.scope
     yield from (candidate for candidate in found if not candidate.is_passage)
     if not (hits := [candidate for candidate in found if candidate.is_passage]):
         return
