@@ -158,3 +158,15 @@ def test_a_file_saved_by_another_program_restores(exported, memory, encoding):
     path.write_bytes("\r\n".join([*lines, "", ""]).encode(encoding))
     memory.import_file(path)
     assert readings(memory) == exported[1]
+
+
+@pytest.mark.parametrize("opening", ["// from the old laptop\n", "```json\n", "["])
+def test_an_export_with_something_before_it_is_not_taken_for_one_users_chat(memory, tmp_path, opening):
+    with by_words(tmp_path / "first.db") as first:
+        for user in ("ana", "ben"):
+            first.add("I keep bees.", user=user)
+        first.export(file := tmp_path / "all.jsonl")
+    file.write_text(opening + file.read_text(encoding="utf-8"), encoding="utf-8")
+    with pytest.raises(InputError, match="Latewood's own export"):
+        memory.import_file(file, default_user="ana")
+    assert not memory.users()

@@ -24,6 +24,7 @@ _EXPECTED = (
 )
 _BETWEEN_PEOPLE = ("whatsapp", "telegram", "csv")
 _LISTED_SPEAKERS = 20
+_EXPORT_HEADER = re.compile(r'\{\s*"latewood":\s*\d+,\s*"exported_at":')  # behind a comment, or in an array
 _JSON_START = re.compile(r"(?:\s*+(?:```|//|#).*\n)*+\s*+(?:\{|\[(?!\d))")
 
 
@@ -135,9 +136,9 @@ def _recognize(source: Source, order: DateOrder | None, *, find_owner: bool) -> 
         return Skipped(source.name, "it is empty.")
     if "\0" in head[:1000] and re.search("[\1-\10]", head[:1000]):
         return Skipped(source.name, "it is not text. Save a spreadsheet as CSV, and unpack an archive that is no zip.")
-    if archive.OPENING.match(head):
+    if archive.OPENING.match(head) or _EXPORT_HEADER.search(head[:500]):
         # Its lines would pass for OpenAI messages, all of one user.
-        return Skipped(source.name, "it is Latewood's own export. Import that file by itself, unpacked.")
+        return Skipped(source.name, "it is Latewood's own export. Import it by itself, unpacked and unedited.")
     start, layout = whatsapp.starts_at(head), table.find_layout(head)
     fault = Skipped(source.name, "its format is not known.")
     if _JSON_START.match(head):
