@@ -34,8 +34,9 @@ def save(sql: Sql, owner: Owner, said: Mapping[int, Message], fresh: Mapping[int
 def _reworded(message: Message, before: Extraction, after: Extraction) -> Iterator[tuple[Claim, Claim]]:
     """Each claim that is gone, with the likest of the new ones that share a word of its value."""
     was, now = ([c.said_in(message.id, 0, message.at, message.name, 0) for c in e.claims] for e in (before, after))
-    added = [new for new in now if not new.ends and all(new.id != old.id for old in was)]
-    for old in (old for old in was if not old.ends and all(old.id != new.id for new in now)):
+    kept = {old.id for old in was} & {new.id for new in now}
+    added = [new for new in now if not new.ends and new.id not in kept]
+    for old in (old for old in was if not old.ends and old.id not in kept):
         if alike := [new for new in added if overlap(old.value, new.value) or old.value == new.value]:
             yield old, min(alike, key=lambda new: (new.subject != old.subject, len(_words(old) ^ _words(new))))
 

@@ -100,6 +100,7 @@ def _extractions(engine: Engine, job: Job, stale: list[Any]) -> None:
             fresh[seq] = merge(fresh[seq], old) if old.by_llm else fresh[seq]
         save(sql, owner, window.new, fresh, engine.extractor.stamp)
 
+    # If the user's embedder is only down, wait for it, so that the moods are read again too.
     with engine.database.read() as sql:
         user = users.get(sql, job.user_key)
     try:

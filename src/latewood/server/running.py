@@ -8,7 +8,6 @@ import threading
 import time
 from collections.abc import Callable
 from multiprocessing.process import BaseProcess
-from typing import Any
 
 import uvicorn
 
@@ -51,10 +50,16 @@ def url_of(listener: socket.socket) -> str:
 
 def create_server(memory: Memory, config: ServerConfig, preloading: PreloadingEmbedder | None = None) -> uvicorn.Server:
     """Call its `run([listener])`, and set `should_exit` to stop it from another thread."""
-    # The access log's lines would hold query strings, and so user ids.
-    quiet: dict[str, Any] = {"access_log": False, "log_config": None, "server_header": False}
-    app = create_app(memory, config, preloading)
-    return uvicorn.Server(uvicorn.Config(app, ws="none", timeout_graceful_shutdown=_GRACE_SECONDS, **quiet))
+    return uvicorn.Server(
+        uvicorn.Config(
+            create_app(memory, config, preloading),
+            access_log=False,  # Its lines hold query strings, and so user ids.
+            log_config=None,
+            server_header=False,
+            ws="none",
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+        )
+    )
 
 
 def supervise(serve: Callable[[], None], count: int) -> None:
