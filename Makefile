@@ -5,7 +5,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test faults lint bench
+.PHONY: demo test faults lint bench reader
 
 demo: .venv/installed
 	@$(BIN)/latewood demo
@@ -24,6 +24,11 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Trains the reader's weights from training/histories, and prints how they do on writers that it has not seen.
+reader: .venv/installed-train
+	$(BIN)/python -m training.train
+	$(BIN)/python -m training.measure test
 
 # DATA is the folder that holds suites/. PEERS may name a Python that already has what .venv-bench gets.
 PEERS ?= .venv-bench/bin/python
@@ -60,9 +65,13 @@ $(BIN)/pip:
 	$(INSTALL) --editable '.[dev]'
 	@touch $@ .venv/installed
 
+.venv/installed-train: pyproject.toml | $(BIN)/pip
+	$(INSTALL) --editable '.[train]'
+	@touch $@ .venv/installed
+
 # With these, `make test` runs the LoRA tests too. pip finds a CPU build of torch where one is configured, and uv
 # installs the rest minutes sooner.
 .venv/installed-lora: pyproject.toml | $(BIN)/pip
 	$(INSTALL) --no-compile torch==2.13.0 uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev,lora]'
-	@touch $@ .venv/installed .venv/installed-dev
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev,lora,train]'
+	@touch $@ .venv/installed .venv/installed-dev .venv/installed-train

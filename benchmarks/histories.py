@@ -2,14 +2,15 @@
 
 import random
 import zlib
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from unittest.mock import patch
 
 import numpy as np
 from suites import histories
 
-from latewood.extraction.rules import RuleExtractor
-from latewood.models.embedder import LocalEmbedder
+from latewood.extraction.learned import LearnedExtractor
+from latewood.models.embedder import LocalEmbedder, token_encoder
 
 START = datetime(1990, 1, 1, 8, tzinfo=UTC)
 
@@ -46,6 +47,7 @@ class Reusing:
     def __init__(self):
         self._real = LocalEmbedder()
         self.name = self._real.name
+        self._encode_tokens = token_encoder(self._real)
         self._known = {}
 
     def embed(self, texts, *, query=False):
@@ -72,12 +74,15 @@ def fill(memory, user, messages):
             memory.add(batch, user=user)
             batch = []
     memory.add(batch, user=user)
-    read, known = RuleExtractor._read, {}
+    read, known = LearnedExtractor.extract, {}
 
-    def read_once(extractor, message, vector):
-        original = message.content.partition(" ~")[0]
-        return known.get(original) or known.setdefault(original, read(extractor, message, vector))
+    def read_once(extractor, window):
+        originals = {seq: message.content.partition(" ~")[0] for seq, message in window.new.items()}
+        new = {seq: window.new[seq] for seq in originals if originals[seq] not in known}
+        found = read(extractor, replace(window, new=new, previous={seq: window.previous[seq] for seq in new}))
+        known.update((originals[seq], proposal) for seq, proposal in found.items())
+        return {seq: known[original] for seq, original in originals.items()}
 
     is_huge = memory.status(user=user).messages > 100_000
-    with patch.object(RuleExtractor, "_read", read_once):
+    with patch.object(LearnedExtractor, "extract", read_once):
         memory.consolidate(user=user, at=START if is_huge else None)

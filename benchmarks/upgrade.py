@@ -14,7 +14,7 @@ from histories import Reusing, fill, long_history
 from timing import arguments, milliseconds
 
 from latewood import Memory
-from latewood.extraction.rules import RuleExtractor
+from latewood.extraction.learned import LearnedExtractor
 from latewood.language import passages
 from latewood.store.migrations import migrate, migrations
 from latewood.store.postgres import PostgresDatabase
@@ -61,7 +61,7 @@ def main():
             print(f"Migrating {args.users * args.each:,} messages on {name}: {seconds:.1f} s", flush=True)
         with (
             patch.object(passages, "VERSION", "index@next"),
-            patch.object(RuleExtractor, "version", RuleExtractor.version + 1),
+            patch.object(LearnedExtractor, "version", LearnedExtractor.version + 1),
             Memory(old, background=False) as memory,
         ):
             stale, seconds = memory.status(user="u0").stale, milliseconds(memory.consolidate, user="u0") / 1000

@@ -9,15 +9,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-Span = tuple[int, int]
+from latewood.extraction.learned.heads import KINDS, MOODS, OPENINGS, WEIGHTS, Span
 
 FOLDER = Path(__file__).parent / "histories"
-KINDS = """name age birthday birth_year comes_from speaks trait lives_in job works_at studies studies_at partner boss
-    kin pet marital_status children hobby likes dislikes prefers avoids values diet allergic_to condition owns goal plan
-    event style health work study home money routine list people pastime other promise decision""".split()
-MOODS = "happy excited calm proud grateful stressed anxious sad angry tired lonely".split()
-OPENINGS = ["+I", "+I'm", "+I've", "+My", "+我", "+about"]
-FLAGS = ["minor", "vital", "constraint", "answer", "ends", *OPENINGS]
+FLAGS = [*WEIGHTS[1:], "constraint", "answer", "ends", *OPENINGS[1:]]
 LINKS = ["replaces", "ends", "same", "near"]
 
 _MESSAGE = re.compile(r"([UA])(?::(\S+))? (.*?)(?: ?~([a-z]{3,}))?")
@@ -58,7 +53,7 @@ class History:
 
 
 def load(part: str) -> list[History]:
-    """The histories of "train", "dev" or "test". No writer is in two of them."""
+    """The histories of "train", "focus", "dev" or "test". No writer is in two of them."""
     return [history for file in sorted((FOLDER / part).glob("*/*.txt")) for history in read(file)]
 
 
@@ -89,7 +84,7 @@ def _add_turn(turns: list[Turn], message: re.Match[str], at: datetime) -> None:
     for label, notes in list(_unmark(turn, marked.replace("\\n", "\n"))):
         _annotate(label, notes, turns)
     if mood not in (None, *MOODS):
-        raise ValueError(f"~{mood} is not one of: {' '.join(MOODS)}")
+        raise ValueError(f"~{mood} is not one of: {' '.join(MOODS[1:])}")
 
 
 def _unmark(turn: Turn, marked: str) -> Iterator[tuple[Label, str]]:

@@ -23,6 +23,8 @@ _NO_LLM = (
     'OpenAI: LLM("gpt-4o-mini"), with OPENAI_API_KEY set.'
 )
 _TURNS, _TURN_TOKENS, _CHAT_TOKENS = 6, 250, 600
+_ASK_AFTER = "The date of the plan marked Follow-up has passed. End your reply by asking how it went."
+_KEEP_PROMISE = "The promise marked Follow-up is yours, and its date has passed. End your reply by bringing it up."
 _PROFILE_TOKENS = 250
 _MOODS, _MOOD_LASTS = 3, timedelta(days=7)
 
@@ -145,7 +147,7 @@ def _system(prompt: str, today: date, profile: Profile, found: Recollection, fol
     notes.append(found.text)
     parts = [prompt, f"Today is {weekday}, {today}.", wrap("\n".join(filter(None, notes))) or "You have no notes yet."]
     if follow_up:
-        parts.append("The date of the plan marked Follow-up has passed. End your reply by asking how it went.")
+        parts.append(_KEEP_PROMISE if follow_up.subject == "assistant" else _ASK_AFTER)
     return "\n".join(parts)
 
 

@@ -8,6 +8,8 @@ from typing import Literal
 
 from latewood.errors import InputError, StoreError
 from latewood.extraction import local_extractor
+from latewood.extraction.rules import RuleExtractor
+from latewood.language.claims import LEARNED
 from latewood.models.client import LlmClient
 from latewood.models.embedder import Embedder, LocalEmbedder
 from latewood.models.llm import Completion, LanguageModel
@@ -32,7 +34,9 @@ class Engine:
         self.stopping = threading.Event()
         self.vectorizer = _vectorizer(embedder)
         self.client = self._client(llm)
-        self.extractor = local_extractor(self.vectorizer)
+        self.extractor = local_extractor(self.vectorizer, settings.reader)
+        self.has_reader = self.extractor.origin == LEARNED
+        self.rules = RuleExtractor(self.vectorizer) if self.has_reader else self.extractor  # for when its model is down
         self.database = open_database(store)
 
     def owner(self, user: str) -> Owner | None:

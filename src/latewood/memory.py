@@ -16,9 +16,9 @@ from latewood.ingest.feedback import add_feedback
 from latewood.ingest.messages import add_messages
 from latewood.integrity import check
 from latewood.jobs.base import handlers
-from latewood.jobs.embed import drop_vectors
 from latewood.jobs.rebuild import rebuild_with_llm
 from latewood.jobs.rederive import queue_everyone
+from latewood.jobs.reindex import drop_vectors
 from latewood.jobs.worker import Worker
 from latewood.knowledge.fact_base import UNNAMED
 from latewood.language.tokens import estimate_tokens
@@ -68,7 +68,7 @@ class Memory:
     """Long-term memory for any number of users, in one store. Safe across threads and processes.
 
     store: the path of a SQLite file, a postgresql:// URL, or None for one in the user's data folder.
-    llm: an `LLM`, or an object with `name` and `complete`. Without one, rules do its work.
+    llm: an `LLM`, or an object with `name` and `complete`. None is needed.
     embedder: a model's name or folder, an object with `name` and `embed`, or False for words alone.
     background: run jobs on a thread. With False they wait for `consolidate`.
     """

@@ -40,10 +40,20 @@ class User:
 
 
 @dataclass(frozen=True, slots=True)
+class Span:
+    """Some words of the message with this id: `content[start:stop]`."""
+
+    message: str
+    start: int
+    stop: int
+
+
+@dataclass(frozen=True, slots=True)
 class Fact:
     """Something that held from `valid_from`, and still does unless it has a `valid_until`.
 
     Its retention is exp(-t/strength), with t in days since `refreshed_at`. A pinned fact has no `strength`.
+    `spans` are the words that state it. An LLM's facts have none.
     """
 
     id: str
@@ -58,6 +68,7 @@ class Fact:
     retention: float
     strength: float | None
     refreshed_at: datetime
+    spans: tuple[Span, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

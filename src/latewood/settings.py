@@ -14,6 +14,7 @@ MAX_METADATA_DEPTH = 8
 MAX_ID_CHARACTERS = 256
 
 PRESETS = ("latewood", "tim", "memorybank", "trimem", "timem")
+READERS = ("auto", "learned", "rules")
 LAYERS = ("messages", "facts", "summaries", "profiles")
 
 
@@ -23,6 +24,7 @@ class Settings:
 
     timezone: the zone of a new user whose first message has no UTC offset.
     cache_mb: how much memory the indexes of recent users may hold. The latest user's always stays.
+    reader: what finds facts with no LLM: "learned", which needs the default embedder, "rules", or "auto" to choose.
     preset: how to recall: "latewood", or a paper's way: "tim", "memorybank", "trimem" or "timem".
     without: the layers that recall leaves out, of "messages", "facts", "summaries" and "profiles".
     instructions: your own words on what the LLM should remember, and what not.
@@ -33,6 +35,7 @@ class Settings:
 
     timezone: str = "UTC"
     cache_mb: int = 128
+    reader: str = "auto"
     preset: str = "latewood"
     without: Collection[str] = ()
     instructions: str = ""
@@ -45,6 +48,8 @@ class Settings:
         read_zone(self.timezone)
         if not isinstance(self.cache_mb, int) or self.cache_mb < 0:
             raise InputError(f"cache_mb must be a whole number of megabytes, not {self.cache_mb!r}.")
+        if self.reader not in READERS:
+            raise InputError(f"reader must be one of: {', '.join(READERS)}.")
         if not isinstance(self.without, Collection) or not all(layer in LAYERS for layer in self.without):
             raise InputError(f"without must be a list of layers, from: {', '.join(LAYERS)}.")
         if not isinstance(self.llm_concurrency, int) or not 1 <= self.llm_concurrency <= 64:

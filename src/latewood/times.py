@@ -65,6 +65,11 @@ def localize(moment: datetime, zone: tzinfo) -> datetime:
     return moment if moment.utcoffset() is not None else moment.replace(tzinfo=zone)
 
 
+def as_said(moment: datetime, zone: tzinfo) -> datetime:
+    """A message's time on its speaker's clock. One in UTC tells no more of where they are than a naive one does."""
+    return moment.astimezone(zone) if moment.tzname() == "UTC" else localize(moment, zone)
+
+
 def offset_seconds(moment: datetime) -> int:
     return int((moment.utcoffset() or timedelta()).total_seconds())
 

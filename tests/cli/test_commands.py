@@ -137,7 +137,7 @@ def test_a_failed_job_fails_consolidate_and_shows_in_status(run, monkeypatch):
         raise ModelError("The model is out of reach.")
 
     monkeypatch.delenv("LATEWOOD_EMBEDDER")
-    monkeypatch.setattr(LocalEmbedder, "embed", fail)
+    monkeypatch.setattr(LocalEmbedder, "_loaded", fail)
     run("add", "hello")
     result = run("consolidate")
     assert result.status == 1 and result.err.count("\n") == 1

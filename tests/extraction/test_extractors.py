@@ -26,7 +26,7 @@ class Hometowns(Extractor):
 
 @pytest.fixture
 def memory(store, monkeypatch):
-    monkeypatch.setattr(engine, "local_extractor", lambda vectorizer: Hometowns())
+    monkeypatch.setattr(engine, "local_extractor", lambda *_: Hometowns())
     with by_words(store) as opened:
         yield opened
 
@@ -50,6 +50,6 @@ def test_a_store_that_the_rules_read_is_read_again(store, monkeypatch):
     with by_words(store) as ruled:
         tell(ruled, ("2024-01-01", "Home, sweet home, is Porto."))
         assert held(ruled) == []
-    monkeypatch.setattr(engine, "local_extractor", lambda vectorizer: Hometowns())
+    monkeypatch.setattr(engine, "local_extractor", lambda *_: Hometowns())
     with by_words(store) as memory:
         assert (memory.consolidate().failed, held(memory)) == (0, [("lives_in", "Porto")])

@@ -90,8 +90,8 @@ def test_nine_moods_in_ten_get_the_right_sign(read):
     assert len(missed(read)) <= 0.1 * len(GOOD + BAD)
 
 
-def test_words_alone_read_two_moods_in_five():
-    assert len(missed(by_words)) <= 0.6 * len(GOOD + BAD)
+def test_words_alone_read_three_moods_in_ten():
+    assert len(missed(by_words)) <= 0.7 * len(GOOD + BAD)
 
 
 def test_messages_without_a_mood_of_the_speakers_own_are_seldom_given_one(read):
@@ -126,6 +126,10 @@ def test_a_named_feeling_needs_no_embedder(text, label):
 )
 def test_a_plain_chinese_statement_is_given_no_mood(read, text):
     assert read(text) is None
+
+
+def test_sarcasm_is_no_good_mood(read):
+    assert read("Great, the boiler broke again. Just perfect.") is None
 
 
 def test_relief_at_someone_elses_news_is_the_speakers_own(read):

@@ -135,3 +135,11 @@ def test_every_released_migration_has_its_fixtures_and_stays_as_it_was_released(
     digests = [hashlib.sha256(file.read_text(encoding="utf-8").encode()).hexdigest()[:16] for file in files]
     assert dict(enumerate(digests[: len(RELEASED)], 1)) == RELEASED
     assert len(migrations()) == len(files) <= len(RELEASED) + 1  # All changes since a release go into one.
+
+
+def test_a_time_in_utc_in_an_export_of_format_1_takes_its_users_zone(memory, tmp_path):
+    lines = (HERE / "1/export.jsonl").read_text(encoding="utf-8").replace('zone": "+00:00"', 'zone": "+13:00"')
+    (tmp_path / "moved.jsonl").write_text(lines, encoding="utf-8")
+    memory.import_file(tmp_path / "moved.jsonl")
+    said = [message.at.isoformat() for message in memory.messages(user="ana", ids=["h0", "move"])]
+    assert said == ["2024-01-01T22:00:00+13:00", "2024-02-14T09:00:00+01:00"]

@@ -187,3 +187,19 @@ def test_the_openai_packages_message_is_taken_alone_or_in_a_list(memory):
         ("user", "I keep bees."),
         ("assistant", "Noted."),
     ]
+
+
+@pytest.mark.parametrize("zone_first", [True, False])
+def test_a_time_in_utc_is_read_in_the_users_zone(memory, zone_first):
+    if zone_first:
+        memory.set_user("ana", timezone="Pacific/Auckland")
+    memory.add("I have the dentist tomorrow.", user="ana", at="2025-03-10T20:00Z")
+    memory.add("Hello from Lima.", user="ana", at="2025-03-20T20:00-05:00")
+    memory.consolidate()
+    memory.set_user("ana", timezone="Pacific/Auckland")
+    memory.consolidate()
+    said = [message.at.isoformat() for message in memory.messages(user="ana")]
+    assert said == ["2025-03-11T09:00:00+13:00", "2025-03-20T20:00:00-05:00"]
+    assert "2025-03-12" in memory.facts(user="ana")[0].text
+    assert "tomorrow [2025-03-12]" in memory.timeline(user="ana")[0].text
+    assert memory.check().faults == ()

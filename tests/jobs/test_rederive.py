@@ -6,7 +6,7 @@ import pytest
 from scenes import Switched, by_words, bytes_beside, chatter, held, tell, tree, wait_until
 from scripted_llm import add_history, lines, task, usual_reply, with_llm, written
 
-from latewood import Estimate, Memory
+from latewood import Estimate, Memory, Settings
 from latewood.cli import main
 from latewood.extraction.rules import RuleExtractor
 from latewood.jobs import rederive
@@ -187,7 +187,7 @@ def test_a_fact_that_an_llm_ended_stays_ended_and_erasable(store, monkeypatch):
 
 
 def test_without_the_embedder_the_moods_that_it_read_stay(store, monkeypatch):
-    with Memory(store, background=False) as memory:
+    with Memory(store, settings=Settings(reader="rules"), background=False) as memory:
         tell(memory, ("2024-01-01", "I can't stop crying since she left."), ("2024-01-02", "I work at Brightmoor."))
         moods = memory.profile(user="ana").mood
         assert [mood.feeling for mood in moods] == ["sad"]

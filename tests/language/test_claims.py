@@ -138,7 +138,7 @@ def test_what_is_not_asserted_is_no_fact(message: str) -> None:
 @pytest.mark.parametrize(
     ("message", "text", "days"),
     [
-        ("We moved to Lisbon last month.", " lives in Lisbon.", (date(2025, 2, 1), date(2025, 3, 1))),
+        ("I moved to Lisbon last month.", " lives in Lisbon.", (date(2025, 2, 1), date(2025, 3, 1))),
         ("I'm flying to Tokyo on 3 May.", " is flying to Tokyo (2025-05-03).", (date(2025, 5, 3), date(2025, 5, 4))),
         ("I have a cat named Miso", " has a cat called Miso.", None),
         ("我昨天搬到了上海", "住在上海。", (date(2025, 3, 24), date(2025, 3, 25))),

@@ -218,3 +218,20 @@ def test_any_text_on_any_day_gives_ordered_mentions(text: str, today: date, past
         done = mention.stop
     annotate_dates(text, today)
     mentions_loose_time(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "said", "hint"),
+    [
+        ("Rent goes up on the 20th.", "2025-11-02", "2025-11-20"),
+        ("The wedding is 20th october.", "2025-01-10", "2025-10-20"),
+        ("婚礼定在10月20号", "2025-01-10", "2025-10-20"),
+        ("Wedding: 20th october", "2025-01-10", None),
+        ("I'm reading The Thursday Murder Club.", "2025-01-10", None),
+        ("We binged Friday Night Lights", "2025-01-10", None),
+        ("我在听《明天会更好》", "2025-01-10", None),
+        ("On Monday Sam Jones will call", "2025-01-10", "2025-01-13"),
+    ],
+)
+def test_an_unsure_date_and_one_in_a_title_get_no_hint(text: str, said: str, hint: str | None) -> None:
+    assert [str(one.start) for one in find_dates(text, date.fromisoformat(said))] == [hint] * bool(hint)

@@ -171,8 +171,8 @@ def test_metrics_name_routes_and_never_users(client):
 
 def test_metrics_count_the_jobs_that_this_server_cannot_run(client, memory):
     memory.add("I keep bees.", user="ana")
-    memory.consolidate()  # With no embedder, that leaves the embedding.
-    assert 'latewood_jobs{state="pending"} 1.0' in client.get("/metrics").text
+    memory.consolidate()  # With no embedder, that leaves the embedding and the reader's turn.
+    assert 'latewood_jobs{state="pending"} 2.0' in client.get("/metrics").text
 
 
 def test_readiness_follows_the_store_and_health_does_not(client, memory):

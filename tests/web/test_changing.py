@@ -39,7 +39,7 @@ def test_a_correction_adds_a_message_and_says_what_came_of_it(visit, server, mem
 def test_a_pinned_fact_never_fades_until_it_is_unpinned(visit, server, memory, expect):
     fact = opened(visit(server, "#facts"), "Lisbon")
     expect(fact).to_contain_text("I moved to Lisbon last week.")
-    expect(fact).to_contain_text("Made by rules")
+    expect(fact).to_contain_text("Made without an LLM")
     fact.get_by_role("button", name="Pin").click()
     expect(fact).to_contain_text("never fades")
     assert [message.importance for message in memory.messages(user="ana", ids=["lisbon"])] == [1]

@@ -28,6 +28,7 @@ _SHARED = (
     ("--embedder", "embedder", "MODEL", "A name, a folder, or `none` for words alone."),
 )
 _MODELS = (
+    ("--reader", "reader", "NAME", "What finds facts with no LLM: auto, learned or rules."),
     ("--llm", "llm", "MODEL", "The chat model's name on its server, or `none`."),
     ("--llm-url", "llm_url", "URL", "An OpenAI-compatible server; else OpenAI."),
     ("--llm-key", "llm_key", "KEY", "Its key. Prefer the variable, which `ps` does not show."),
@@ -48,6 +49,7 @@ class Options:
     embedder: str | None = None
     embedder_url: str | None = None
     embedder_key: str | None = field(default=None, repr=False)
+    reader: str = "auto"
     llm: str | None = None
     llm_url: str | None = None
     llm_key: str | None = field(default=None, repr=False)
@@ -115,7 +117,7 @@ class Options:
         from latewood.memory import Memory
 
         chosen: dict[str, Any] = {"embedder": embedder} if embedder else self.embedder_argument()
-        settings = Settings(timezone=self.timezone, without=without)
+        settings = Settings(timezone=self.timezone, reader=self.reader, without=without)
         if llm and self.has_llm:
             chosen["llm"], settings = self.model(), replace(settings, prompts=self.prompts, **self.llm_settings())
         return Memory(self.store, settings=settings, background=background, **chosen)

@@ -1,69 +1,93 @@
 """Messages into claims. Extractors only propose: checking against the source and merging happen here, once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
+from latewood.errors import InputError
 from latewood.extraction.base import Extractor, Proposal
 from latewood.extraction.checks import checked
+from latewood.extraction.learned import LearnedExtractor
 from latewood.extraction.links import ending
 from latewood.extraction.rewording import save
 from latewood.extraction.rules import RuleExtractor
 from latewood.extraction.window import Window, load_window
 from latewood.knowledge.extractions import Extraction
-from latewood.language.claims import Claim
+from latewood.language.claims import LEARNED, RULES, Claim
 from latewood.language.relations import relation
 from latewood.language.terms import overlap
+from latewood.models.embedder import token_encoder
 from latewood.models.vectorizer import Vectorizer
 from latewood.store import extractions, messages
 from latewood.store.database import Sql
 from latewood.store.users import Owner
 
 
-def local_extractor(vectorizer: Vectorizer | None) -> Extractor:
+def local_extractor(vectorizer: Vectorizer | None, reader: str) -> Extractor:
     """The one that reads every message, with no LLM."""
-    return RuleExtractor(vectorizer)
+    encoder = token_encoder(vectorizer.embedder) if vectorizer else None
+    if reader == LEARNED and not encoder:
+        raise InputError('The learned reader runs on the default embedder. Use that one, or the reader "auto".')
+    return LearnedExtractor(encoder) if encoder and reader != RULES else RuleExtractor(vectorizer)
 
 
-def extract(window: Window, extractors: Sequence[Extractor]) -> tuple[dict[int, Extraction], int]:
+def extract(
+    window: Window, extractor: Extractor, under: Mapping[int, Extraction] | None = None
+) -> tuple[dict[int, Extraction], int]:
     """An extraction for each new message, and how many claims and links failed the check.
 
-    The local extractor comes first, and each later one goes on top.
+    An LLM's goes on top of what the local extractor made.
     """
-    made, dropped = {seq: Extraction("", extractors[0].stamp, 0) for seq in window.new}, 0
-    for extractor in extractors:
-        proposals = extractor.extract(window)
+    proposals, made, dropped = extractor.extract(window), {}, 0
+    if extractor.can_invent:
+        dropped += sum(len(one.claims) + len(one.ends) for one in proposals.values())
+        proposals = {seq: checked(window, seq, proposals[seq]) for seq in window.new if seq in proposals}
+        dropped -= sum(len(one.claims) + len(one.ends) for one in proposals.values())
+    for seq in window.new:
+        proposal = proposals.get(seq) or Proposal()
+        below = under[seq] if under else Extraction("", extractor.stamp(), 0)
+        found = [*proposal.claims, *(ending(window, seq, fact, proposal.claims) for fact in proposal.ends)]
         if extractor.can_invent:
-            dropped += sum(len(one.claims) + len(one.ends) for one in proposals.values())
-            proposals = {seq: checked(window, seq, proposals[seq]) for seq in window.new if seq in proposals}
-            dropped -= sum(len(one.claims) + len(one.ends) for one in proposals.values())
-        for seq, under in made.items():
-            proposal = proposals.get(seq) or Proposal()
-            found = [*proposal.claims, *(ending(window, seq, fact, proposal.claims) for fact in proposal.ends)]
-            claims = tuple(dict.fromkeys(replace(claim, origin=extractor.origin) for claim in found))
-            importance, feeling = proposal.rating or (under.importance, under.feeling)
-            made[seq] = merge(under, Extraction(extractor.origin, under.version, importance, feeling, claims))
+            found = [replace(claim, origin=extractor.origin) for claim in found]
+        importance, feeling = proposal.rating or (below.importance, below.feeling)
+        own = Extraction(extractor.origin, below.version, importance, feeling, tuple(dict.fromkeys(found)))
+        made[seq] = _over(below, own, own.claims)
     return made, dropped
 
 
-def merge(under: Extraction, over: Extraction) -> Extraction:
-    """The upper one's own claims, and those of the lower that they do not cover. So a weak model loses no allergy."""
-    own = [claim for claim in over.claims if claim.origin == over.origin]
-    claims = (*own, *(claim for claim in under.claims if not any(_covers(one, claim) for one in own)))
-    importance = max([over.importance, *(relation(claim.relation).importance for claim in claims)])
-    return replace(over, version=under.version, importance=importance, claims=claims)
+def merge(local: Extraction, by_llm: Extraction) -> Extraction:
+    """The LLM's own claims, over a new reading by the local extractor."""
+    return _over(local, by_llm, [claim for claim in by_llm.claims if claim.origin == by_llm.origin])
 
 
-def drop_claims(sql: Sql, owner: Owner, local: Extractor, seqs: Sequence[int], is_gone: Callable[[str], bool]) -> None:
-    """Take out the claims that rest on a message that is gone. The local extractor's claims return in their place."""
+def drop_claims(sql: Sql, owner: Owner, rules: Extractor, seqs: Sequence[int], is_gone: Callable[[str], bool]) -> bool:
+    """Take out the claims that rest on a message that is gone. What an LLM's claim covered returns in its place.
+
+    No model may run under the write lock, so the rules stand in for the reader. Returns whether they did.
+    """
     kept = {}
     for seq, stored in extractions.by_seq(sql, owner.key, seqs).items():
         claims = tuple(claim for claim in stored.claims if not any(map(is_gone, (*claim.also, *claim.saw))))
         if claims != stored.claims:
             kept[seq] = replace(stored, claims=claims)
-    if said := messages.by_seq(sql, owner.key, list(kept)):
-        fresh = extract(load_window(sql, owner, said, context=local.needs_context), [local])[0]
-        merged = {seq: merge(replace(fresh[seq], version=kept[seq].version), kept[seq]) for seq in said}
-        save(sql, owner, said, merged, local.stamp)
+    said = messages.by_seq(sql, owner.key, [seq for seq, one in kept.items() if one.origin != LEARNED])
+    extractions.put(sql, owner, {seq: one for seq, one in kept.items() if seq not in said})
+    learned = {seq for seq in said if kept[seq].version.startswith(LEARNED)}
+    if said:
+        merged = extract(load_window(sql, owner, said, context=False), rules)[0]
+        for seq, one in merged.items():
+            if seq in learned:
+                merged[seq] = _over(one, kept[seq], kept[seq].claims)
+            else:
+                merged[seq] = merge(replace(one, version=kept[seq].version), kept[seq])
+        save(sql, owner, said, merged, rules.stamp())
+    return bool(learned)
+
+
+def _over(under: Extraction, over: Extraction, own: Sequence[Claim]) -> Extraction:
+    """With `own`, and the lower one's claims that those do not cover. So a weak model loses no allergy."""
+    claims = (*own, *(claim for claim in under.claims if not any(_covers(one, claim) for one in own)))
+    importance = max([over.importance, *(claim.weight or claim.category.importance for claim in claims)])
+    return replace(over, version=under.version, importance=importance, claims=claims)
 
 
 def _covers(claim: Claim, other: Claim) -> bool:

@@ -24,9 +24,9 @@ class Extractor(ABC):
     needs_context = False  # whether its window must hold the earlier messages and the nearest facts
     can_invent = False  # whether what it proposes must be checked against the source
 
-    @property
-    def stamp(self) -> str:
-        return f"{self.origin}@{self.version}"
+    @classmethod
+    def stamp(cls) -> str:
+        return f"{cls.origin}@{cls.version}"
 
     @abstractmethod
     def extract(self, window: Window) -> Mapping[int, Proposal]:

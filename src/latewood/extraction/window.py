@@ -1,14 +1,16 @@
 """What an extractor is shown: some new messages and, if it needs them, the last exchanges and the nearest facts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from latewood.knowledge.citations import PromptLine
 from latewood.knowledge.fact_base import FactBase
 from latewood.knowledge.facts import FoldedFact
+from latewood.knowledge.tree import AUTOMATIC
 from latewood.language.relations import relation
 from latewood.language.terms import terms
+from latewood.models.vectorizer import Vectors
 from latewood.records import Message
 from latewood.store import extractions, messages, vectors
 from latewood.store.database import Sql
@@ -30,6 +32,8 @@ class Window:
     fact_base: FactBase
     earlier: Sequence[Message] = ()
     facts: Sequence[FoldedFact] = ()
+    previous: Mapping[int, Sequence[Message]] = field(default_factory=dict)  # each one's last two, the nearest first
+    encoded: Vectors = field(default_factory=dict)  # The reader leaves here the vectors that it made on its way.
 
     @cached_property
     def lines(self) -> list[PromptLine]:
@@ -70,3 +74,17 @@ def load_window(
     known = [fact for fact in known if not fact.closed_by or fact.closed_by.seq in new]
     facts = sorted(known, key=nearness, reverse=True)[: _BULK_FACTS if is_bulk else _FACTS]
     return replace(window, earlier=list(earlier.values()), facts=facts)
+
+
+def with_previous(sql: Sql, window: Window) -> Window:
+    def previous(seq: int, message: Message) -> list[Message]:
+        at = to_micros(message.at)
+        # Sessions have no index, so only the last few messages are looked at. An answer may come after a pause.
+        latest = reversed(messages.before(sql, window.owner.key, Scope(since=at - DAY), (at, seq), _CONTEXT).values())
+        return [other for other in latest if _conversation(other) == _conversation(message)][:2]
+
+    return replace(window, previous={seq: previous(seq, message) for seq, message in window.new.items()})
+
+
+def _conversation(message: Message) -> str:
+    return AUTOMATIC if message.session.startswith(AUTOMATIC) else message.session

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from latewood.jobs.base import queue
+from latewood.jobs.rederive import FROM_THE_START
 from latewood.jobs.summarise import TREE_JOBS, session_work
 from latewood.knowledge.tree import above
 from latewood.language.claims import RULES
@@ -21,9 +22,13 @@ def describe_user(database: Database, user: str, name: str | None, timezone: str
         owner = replace(before, name=name or before.name, timezone=timezone or before.timezone)
         if owner != before:
             users.save(sql, owner, new_epoch=True)
-        if owner.timezone != before.timezone:
+        is_moved = owner.timezone != before.timezone
+        if is_moved and before.timezone in ("UTC", "+00:00") and messages.move_from_utc(sql, owner.key, owner.zone):
+            queue(sql, owner.key, [FROM_THE_START])
+        if is_moved:
             clear_rows(sql, "summaries", owner.key)  # The days begin at other moments now.
             jobs.unqueue(sql, owner.key, jobs.queued(sql, owner.key, TREE_JOBS))
+        if owner != before:  # Summaries spell the user's name, too.
             queue(sql, owner.key, session_work((m for _, m in messages.scan(sql, owner.key, Scope())), owner.zone))
     return owner
 

@@ -9,16 +9,15 @@ from latewood.arguments import Draft
 from latewood.engine import Engine
 from latewood.errors import InputError
 from latewood.jobs.base import for_messages, queue
-from latewood.knowledge.tree import IDLE
+from latewood.knowledge.tree import AUTOMATIC, IDLE
 from latewood.language.passages import pack_passages
 from latewood.records import Message
 from latewood.store import messages, tombstones, users
 from latewood.store.database import Sql
 from latewood.store.messages import Packed
 from latewood.store.users import Owner
-from latewood.times import from_micros, localize, now_micros, to_micros, zone_name
+from latewood.times import as_said, from_micros, now_micros, to_micros, zone_name
 
-_AUTOMATIC = "auto-"
 _FEW = 4  # messages, which are tokenised too quickly to be worth a read beforehand
 _NOBODY = Owner(-1, "", None, None, None, 0, 0, 0, 0)  # stands for a user who is not stored yet
 
@@ -82,9 +81,8 @@ def _pack_ahead(engine: Engine, user: str, drafts: Sequence[Draft]) -> dict[tupl
         owner = _zoned(users.find(sql, user) or _NOBODY, drafts, engine.settings.timezone)
         known = {m.id for m in messages.by_id(sql, owner.key, [d.id for d in drafts if d.id]).values()}
     now = from_micros(now_micros(), owner.zone)
-    return {
-        key: pack_passages(*key) for key in {(d.content, (d.at or now).date()) for d in drafts if d.id not in known}
-    }
+    said = {(d.content, as_said(d.at or now, owner.zone).date()) for d in drafts if d.id not in known}
+    return {key: pack_passages(*key) for key in said}
 
 
 def _zoned(owner: Owner, drafts: Sequence[Draft], default_zone: str) -> Owner:
@@ -96,7 +94,7 @@ def _zoned(owner: Owner, drafts: Sequence[Draft], default_zone: str) -> Owner:
 
 def _complete(sql: Sql, owner: Owner, drafts: Sequence[Draft], now: int) -> list[Message]:
     zone = owner.zone
-    times = [localize(draft.at, zone) if draft.at else from_micros(now, zone) for draft in drafts]
+    times = [as_said(draft.at, zone) if draft.at else from_micros(now, zone) for draft in drafts]
     sessions = _automatic_sessions(sql, owner, [at for d, at in zip(drafts, times, strict=True) if not d.session])
     return [
         Message(
@@ -121,7 +119,7 @@ def _automatic_sessions(sql: Sql, owner: Owner, times: Sequence[datetime]) -> di
         if previous is not None and at - previous < IDLE:
             sessions[at] = sessions[previous]
         else:
-            near = messages.session_near(sql, owner.key, _AUTOMATIC, at, IDLE)
-            sessions[at] = near or f"{_AUTOMATIC}{from_micros(at):%Y%m%dT%H%M%SZ}"
+            near = messages.session_near(sql, owner.key, AUTOMATIC, at, IDLE)
+            sessions[at] = near or f"{AUTOMATIC}{from_micros(at):%Y%m%dT%H%M%SZ}"
         previous = at
     return sessions

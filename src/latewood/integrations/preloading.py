@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from latewood.errors import LatewoodError, ModelError
-from latewood.models.embedder import Embedder
+from latewood.models.embedder import Embedder, token_encoder
 
 _RETRY_SECONDS = 60
 _hurried = ContextVar("hurried", default=False)
@@ -25,6 +25,7 @@ class PreloadingEmbedder:
     def __init__(self, embedder: Embedder, patience: float = 4) -> None:
         self.name = embedder.name
         self._embedder, self._patience = embedder, patience
+        self._encode_tokens = token_encoder(embedder)
         self._ready = False
         self._problem = "The model is still loading."
         self._starting = threading.Lock()

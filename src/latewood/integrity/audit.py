@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from latewood.engine import Engine
-from latewood.extraction import drop_claims
 from latewood.jobs.base import KINDS, Kind, blocks, queue
 from latewood.jobs.embed import EMBED, EMBED_REPLIES, OPENING_PASSAGES
-from latewood.jobs.extract import EXTRACT
-from latewood.jobs.rederive import FROM_THE_START, REDERIVE, current_versions
+from latewood.jobs.extract import EXTRACT, drop_unfounded
+from latewood.jobs.rederive import FROM_THE_START, current_versions, deriving_kinds
 from latewood.jobs.summarise import SUMMARISE, closing_work
 from latewood.knowledge.extractions import decode_claims
 from latewood.knowledge.tree import Place, decode_sentences
@@ -76,7 +75,7 @@ class Audit:
         for version in self._profiles:
             profiles.delete(sql, owner.key, *version)
         feedback.erase(sql, owner.key, self._feedback)
-        drop_claims(sql, owner, self._engine.extractor, self._unfounded, lambda id_: not self._exist([id_]))
+        drop_unfounded(self._engine, sql, owner, self._unfounded, lambda id_: not self._exist([id_]))
         queue(sql, owner.key, dict.fromkeys(self._work))
         users.save(sql, owner, new_epoch=True)
 
@@ -92,7 +91,8 @@ class Audit:
     def _check_index(self, sql: Sql) -> None:
         key, zone, current = self._owner.key, self._owner.zone, current_versions(self._engine)
         stale = {t: set(versions.stale(sql, key, t, current[t], 0, NEVER)) for t in current}
-        for table in () if any(kind == REDERIVE.name for kind, _ in self._queued) else filter(stale.get, stale):
+        is_queued = any(kind in deriving_kinds(self._engine) for kind, _ in self._queued)
+        for table in () if is_queued else filter(stale.get, stale):
             self._note("index", "Tables hold rows of another version, and no job will derive them again.", table)
             self._work.append(FROM_THE_START)
         for seq, message, packed, embedded, claims in checks.rows(sql, key):

@@ -24,13 +24,17 @@ class Kind:
 
     name: str  # as the store keeps it
     priority: int  # for how many microseconds its jobs let later ones go first. The lowest is the most urgent.
-    needs: Literal["embedder", "llm"] | None = None
+    needs: Literal["embedder", "reader", "llm"] | None = None
     # The keys of the jobs that new messages call for, given the messages by seq and whether they are an import.
     for_messages: Callable[[Mapping[int, Message], bool], Iterable[str]] = lambda new, bulk: ()
 
     def __call__(self, run: Run) -> Run:
         KINDS[self.name], _RUNS[self.name] = self, run
         return run
+
+    def can_run(self, engine: Engine) -> bool:
+        has = {None: True, "embedder": engine.vectorizer, "reader": engine.has_reader, "llm": engine.client}
+        return bool(has[self.needs])
 
     def work(self, keys: Iterable[str], due: int = 0) -> list[Work]:
         return [(self.name, key, due) for key in keys]
@@ -42,8 +46,7 @@ _RUNS: dict[str, Run] = {}
 
 def handlers(engine: Engine) -> dict[str, Callable[[Job], None]]:
     """For each kind that the engine has the models for."""
-    has = {None: True, "embedder": engine.vectorizer, "llm": engine.client}
-    return {name: partial(_RUNS[name], engine) for name, kind in KINDS.items() if has[kind.needs]}
+    return {name: partial(_RUNS[name], engine) for name, kind in KINDS.items() if kind.can_run(engine)}
 
 
 def queue(sql: Sql, user_key: int, work: Iterable[Work], *, later: int = 0, rest: int = 0) -> None:

@@ -1,20 +1,21 @@
 """Reads each new message for claims, mood and importance: at once with the local extractor, and later with the LLM."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from latewood.engine import Engine
 from latewood.errors import ModelError
-from latewood.extraction import extract
+from latewood.extraction import drop_claims, extract
 from latewood.extraction.llm import LlmExtractor, extraction_prompt
 from latewood.extraction.rewording import save
-from latewood.extraction.window import LIVE, Window, load_window
+from latewood.extraction.window import LIVE, Window, load_window, with_previous
 from latewood.jobs.base import Kind, block_of, blocks, queue
 from latewood.jobs.derive import asking, counted, derive
 from latewood.jobs.embed import embed
 from latewood.jobs.summarise import session_work
 from latewood.knowledge.citations import SHOWN_TOKENS
 from latewood.knowledge.extractions import Extraction
+from latewood.language.claims import RULES
 from latewood.language.tokens import estimate_tokens
 from latewood.records import Message
 from latewood.store import extractions, messages
@@ -25,8 +26,10 @@ from latewood.times import DAY
 
 _WINDOW, _WINDOW_TOKENS = 38, 2000  # with two earlier messages, 40
 
-EXTRACT = Kind("extract", 1, None, lambda new, _: blocks(new))
+EXTRACT = Kind("extract", 0, None, lambda new, _: blocks(new))
 EXTRACT_BY_LLM = Kind("extract-by-llm", DAY, "llm", lambda new, bulk: map(window_key, windows(new, bulk=bulk)))
+# Wherever the rules stand in for the reader, this waits for a process that has it. jobs/rederive.py runs it.
+REREAD = Kind("reread", 365 * DAY, "reader")
 
 
 @EXTRACT
@@ -52,20 +55,48 @@ def _extract(engine: Engine, job: Job, seqs: Sequence[int], llm: str | None = No
         return window_for(engine, sql, owner, said, context=bool(llm)) if is_due else None
 
     def make(owner: Owner, window: Window) -> tuple[Window, dict[int, Extraction]]:
-        room = 1024 if len(seqs) <= LIVE else 4096
-        on_top = [LlmExtractor(engine.need_llm(), asking(engine, job, owner), room)] if llm else []
-        return window, counted(engine, owner, *extract(window, [engine.extractor, *on_top]))
+        try:
+            made = extract(window, engine.extractor)[0]
+        except ModelError:
+            made = extract(window, engine.rules)[0]
+        if window.encoded:
+            with suppress(ModelError):
+                embed(engine, owner.key, seqs, known=window.encoded)
+        if llm:
+            on_top = LlmExtractor(engine.need_llm(), asking(engine, job, owner), 1024 if len(seqs) <= LIVE else 4096)
+            made = counted(engine, owner, *extract(window, on_top, made))
+        return window, made
 
     def store(sql: Sql, owner: Owner, made: tuple[Window, dict[int, Extraction]]) -> None:
-        save(sql, owner, made[0].new, made[1], engine.extractor.stamp)
+        store_extractions(sql, owner, *made)
         queue(sql, owner.key, session_work(made[0].new.values(), owner.zone))
 
-    with suppress(ModelError):  # Mood then goes by words.
-        embed(engine, job.user_key, seqs, replies=False)
+    if not engine.has_reader:
+        with suppress(ModelError):  # Mood then goes by words.
+            embed(engine, job.user_key, seqs, replies=False)
     derive(engine, job, gather, make, store)
 
 
+def store_extractions(sql: Sql, owner: Owner, window: Window, made: dict[int, Extraction]) -> None:
+    [version] = {one.version for one in made.values()}
+    save(sql, owner, window.new, made, version)
+    if version.startswith(RULES):
+        queue_rereading(sql, owner.key)
+
+
+def queue_rereading(sql: Sql, user_key: int) -> None:
+    queue(sql, user_key, REREAD.work(["extractions/0"]))
+
+
+def drop_unfounded(engine: Engine, sql: Sql, owner: Owner, seqs: Sequence[int], is_gone: Callable[[str], bool]) -> None:
+    """Of these messages' claims, those that rest on one that is gone."""
+    if drop_claims(sql, owner, engine.rules, seqs, is_gone):
+        queue_rereading(sql, owner.key)
+
+
 def window_for(engine: Engine, sql: Sql, owner: Owner, said: Mapping[int, Message], *, context: bool) -> Window:
+    if engine.has_reader:
+        return with_previous(sql, load_window(sql, owner, said, context=context))
     usable = engine.vectorizer and engine.vectorizer.name == owner.embedder and not engine.vectorizer.problem
     return load_window(sql, owner, said, context=context or engine.extractor.needs_context, embedded=bool(usable))
 

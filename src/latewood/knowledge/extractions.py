@@ -8,7 +8,7 @@ from typing import Any
 from latewood.language.claims import Claim
 from latewood.language.feelings import Feeling
 
-_STORED = ("subject", "relation", "value", "text", "days", "ends", "also", "saw", "origin")
+_STORED = "subject relation value text days ends also saw origin span kind weight constraint changes".split()
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +36,6 @@ def decode_claims(text: str | None, origin: str) -> tuple[Claim, ...]:
     claims = []
     for fields in json.loads(text) if text else ():
         days = tuple(map(date.fromisoformat, fields.get("days", ()))) or None
-        rest = {"days": days, "also": tuple(fields.get("also", ())), "saw": tuple(fields.get("saw", ()))}
-        claims.append(Claim(**{"value": "", "text": "", "origin": origin} | fields | rest))
+        lists = {name: tuple(fields[name]) for name in ("also", "saw", "span") if name in fields}
+        claims.append(Claim(**{"value": "", "text": "", "origin": origin} | fields | lists | {"days": days}))
     return tuple(claims)

@@ -3,18 +3,20 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
+from latewood.knowledge import aliases
 from latewood.knowledge.facts import CANCELLATIONS, FoldedFact, attribute, endings, fold
 from latewood.knowledge.retention import Recalls, Retention, retention
-from latewood.language.claims import SPEAKER, Claim
+from latewood.language.claims import ASSISTANT, SPEAKER, Claim
 from latewood.language.names import kin_of
 from latewood.language.packs import cue, language_of
 from latewood.language.relations import relation
 from latewood.language.terms import term_ids
-from latewood.records import Fact
+from latewood.records import Fact, Span
 from latewood.times import NEVER, from_micros, to_micros
 
 UNNAMED = "user"
-_MANY = ("friend", "colleague", "cousin", "neighbour", "roommate")  # "my friend" need not be one person
+# What may be said of a thing too. Whoever anything else is said of is a person.
+_IMPERSONAL = ("other", "name", "plan", "event", "goal", "owns", "age", "avoids", "prefers")
 
 Slot = tuple[str, str]  # a subject's key and an attribute
 
@@ -29,78 +31,97 @@ class FactBase:
         self.size = 0
         self._owner_name = owner_name
         self._slots: dict[str, dict[str, list[Claim]]] = defaultdict(lambda: defaultdict(list))
-        self._stated: dict[int, set[Slot]] = {}
+        self._stated: dict[int, dict[Slot, int]] = {}  # with the moment of saying
         self._names: dict[str, str] = {}
-        self._kin: dict[str, list[tuple[Claim, str]]] = defaultdict(list)  # who has been called "my sister"
+        self._people = {SPEAKER}
+        self._aliases = aliases.Aliases()
         self._folded: dict[Slot, list[FoldedFact]] = {}
         self._latest = -NEVER
 
     def put(self, seq: int, claims: Sequence[Claim]) -> None:
         """Set one message's claims, in place of any that it had."""
-        slots = self._stated.pop(seq, set())
+        slots = self._stated.pop(seq, {})
         for subject, name in slots:
             kept = [claim for claim in self._slots[subject][name] if claim.seq != seq]
             self.size -= len(self._slots[subject][name]) - len(kept)
             self._slots[subject][name] = kept
         if slots:
-            for named in self._kin.values():
-                named[:] = [pair for pair in named if pair[0].seq != seq]
+            self._aliases.remove(seq)
         for claim in claims:
             subject = self.key(claim.subject)
-            name = attribute(claim, one_person=subject.rpartition("/")[2] not in _MANY)
+            name = attribute(claim, one_person=subject.rpartition("/")[2] not in aliases.MANY)
             self._slots[subject][name].append(claim)
-            self._stated.setdefault(seq, set()).add((subject, name))
-            self._names[subject] = min(claim.subject, self._names.get(subject, claim.subject))
+            self._stated.setdefault(seq, {})[subject, name] = to_micros(claim.at)
             self._latest = max(self._latest, to_micros(claim.at))
             self.size += 1
-            if _names_kin(claim):
-                self._kin[f"{subject}/{claim.relation}"].append((claim, claim.value.casefold()))
+            self._meet(subject, claim)
         self.terms.pop(seq, None)
-        if claims:
-            self.terms[seq] = tuple({id_ for claim in claims for id_ in term_ids(claim.text)})
+        # The reader's claims are in their message's words, but for what they take from the one before.
+        if reworded := [claim for claim in claims if not claim.kind or claim.also]:
+            self.terms[seq] = tuple({id_ for claim in reworded for id_ in term_ids(claim.text)})
         self._folded.clear()
 
     def key(self, subject: str) -> str:
         """One key for each way to write a subject: "Ana's mum" and "my mother" are both SPEAKER/mother."""
         if kin := kin_of(subject):
             return f"{self.key(cue('possessive', subject).split(subject)[0])}/{kin}"
-        folded = subject.casefold()
-        return SPEAKER if folded in (UNNAMED, (self._owner_name or UNNAMED).casefold()) else folded
+        if (folded := subject.casefold()) in (UNNAMED, (self._owner_name or UNNAMED).casefold()):
+            return SPEAKER
+        bare = cue("article", subject).sub("", folded)
+        return folded if bare in (UNNAMED, ASSISTANT) else bare  # To a developer, "the user" is someone else.
 
     def name(self, key: str) -> str:
-        return (self._owner_name or UNNAMED) if key == SPEAKER else self.spell(self._names.get(key, key))
+        return (
+            (self._owner_name or UNNAMED)
+            if key == SPEAKER
+            else self.spell(self._names.get(key.removesuffix(aliases.UNNAMED), key))
+        )
 
     def spell(self, text: str) -> str:
         """The text with the user's name in place of SPEAKER."""
         if SPEAKER not in text:
             return text
-        name = self._owner_name or language_of(text).phrase("user")
+        # An English fact may hold a Chinese word, and its verb or its "'s" still follows SPEAKER.
+        is_english = text.partition(SPEAKER)[2].startswith((" ", "'s")) and "。" not in text
+        name = self._owner_name or language_of("" if is_english else text).phrase("user")
         opening = (self._owner_name or name.capitalize()) if text[0] == SPEAKER else text[0]
         return opening + text[1:].replace(SPEAKER, name)
 
     def subjects(self, until: int) -> list[str]:
-        keys = (key for key, slots in self._slots.items() if any(_before(some, until) for some in slots.values()))
-        return sorted({self.person(key, until) for key in keys}, key=lambda key: (key != SPEAKER, key))
+        """People and things, the user first."""
+        said = {(key, at) for slots in self._stated.values() for (key, _), at in slots.items() if at < until}
+        keys = {self._aliases.meant(key, until, at) for key, at in said}
+        return sorted(keys, key=lambda key: (key != SPEAKER, key))
+
+    def people(self, until: int) -> list[str]:
+        return list(filter(self.is_person, self.subjects(until)))
+
+    def is_person(self, key: str) -> bool:
+        return key.removesuffix(aliases.UNNAMED) in self._people
 
     def knows(self, key: str) -> bool:
         return key in self._slots
 
     def person(self, key: str, until: int) -> str:
-        """ "My sister" is Mia, as long as only Mia has been called that."""
-        names = {name for claim, name in self._kin.get(key, ()) if to_micros(claim.at) < until}
-        return names.pop() if len(names) == 1 else key
+        """The subject that the key stands for: Mia, if she is "my sister"."""
+        return self._aliases.meant(key, until)
 
     def about(self, subject: str, until: int, relations: Iterable[str] | None = None) -> list[FoldedFact]:
         """A subject's facts, closed ones too, oldest first."""
-        keys = self._aliases(subject, until)
-        names = {name for key in keys for name in self._slots.get(key, ())}
+        people = map(self._aliases.keys, self._aliases.asked_for(subject, until))
+        slots = {(tuple(keys), name) for keys in people for key in keys for name in self._slots.get(key, ())}
         if relations is not None:
             wanted = tuple({relation(name).family or name for name in relations})
-            names = {name for name in names if name.startswith(wanted)}
-        facts = [fact for name in names for fact in self._fold(keys, name, until)]
+            slots = {(keys, name) for keys, name in slots if name.startswith(wanted)}
+        facts = [fact for keys, name in slots for fact in self._fold(keys, name, until)]
         if relations is not None:
             facts = [f for f in facts if {f.wording.relation, f.wording.relation.partition(":")[0]} & {*relations}]
         return sorted(facts, key=lambda fact: (fact.valid_from, fact.wording.text))
+
+    def about_things(self, speaker: str, until: int) -> list[FoldedFact]:
+        """What one speaker has said of their work, their home and whatever else is not a person."""
+        things = (key for key in self.subjects(until) if key != ASSISTANT and not self.is_person(key))
+        return [fact for key in things for fact in self.about(key, until) if self.key(fact.wording.speaker) == speaker]
 
     def every(self, until: int) -> list[FoldedFact]:
         return [fact for subject in self.subjects(until) for fact in self.about(subject, until)]
@@ -111,15 +132,15 @@ class FactBase:
     def stated_by(self, seq: int, until: int) -> list[FoldedFact]:
         return [
             fact
-            for subject, name in sorted(self._stated.get(seq, ()))
-            for fact in self._fold(self._aliases(subject, until), name, until)
+            for (subject, name), at in sorted(self._stated.get(seq, {}).items())
+            for fact in self._fold(self._aliases.keys(self._aliases.meant(subject, until, at)), name, until)
             if any(claim.seq == seq for claim in fact.claims)
         ]
 
     def successors(self, closed: FoldedFact, until: int) -> list[FoldedFact]:
         """What holds now in a closed fact's place."""
         name = attribute(closed.wording, one_person=True)
-        later = self._fold(self._aliases(closed.subject, until), name, until)
+        later = self._fold(self._aliases.keys(closed.subject), name, until)
         current = [fact for fact in later if not fact.closed_by]
         if not current and closed.closed_by:
             current = [fact for fact in self.stated_by(closed.closed_by.seq, until) if not fact.closed_by]
@@ -146,14 +167,21 @@ class FactBase:
             retention=held.at(now),
             strength=None if pinned else held.strength,
             refreshed_at=from_micros(held.refreshed),
+            spans=tuple(Span(claim.message, *claim.span) for claim in fact.claims if claim.span),
         )
 
-    def _aliases(self, subject: str, until: int) -> list[str]:
-        person = self.person(subject, until)
-        return [
-            person,
-            *(key for key in self._kin if person not in (SPEAKER, key) and self.person(key, until) == person),
-        ]
+    def _meet(self, subject: str, claim: Claim) -> None:
+        """Note how the claim spells its subject and any name that it gives, and whether they are people."""
+        is_personal = not claim.kind or claim.kind == "people" or claim.relation not in _IMPERSONAL
+        is_person = subject != ASSISTANT and (
+            is_personal or claim.subject == claim.speaker or bool(kin_of(claim.subject))
+        )
+        spellings = {subject: claim.subject}
+        if self._aliases.add(subject, claim):
+            spellings[claim.value.casefold()] = claim.value
+        for key, spelling in spellings.items():
+            self._names[key] = min(spelling, self._names.get(key, spelling))
+        self._people.update(spellings if is_person else ())
 
     def _fold(self, keys: Sequence[str], name: str, until: int) -> list[FoldedFact]:
         is_present = until > self._latest
@@ -172,14 +200,12 @@ class FactBase:
         return self._claims(keys, names, until)
 
     def _claims(self, keys: Sequence[str], names: Iterable[str], until: int) -> list[Claim]:
-        slots = (self._slots.get(key, {}).get(name, []) for name in names for key in keys)
-        return [claim for slot in slots for claim in _before(slot, until)]
-
-
-def _names_kin(claim: Claim) -> bool:
-    is_kin = relation(claim.relation).section == "relationships"
-    return is_kin and not claim.ends and claim.relation not in (*_MANY, "pet", "children", "marital_status")
-
-
-def _before(claims: list[Claim], until: int) -> list[Claim]:
-    return claims if until >= NEVER else [claim for claim in claims if to_micros(claim.at) < until]
+        """Those of the first key's subject."""
+        return [
+            claim
+            for name in names
+            for key in keys
+            for claim in self._slots.get(key, {}).get(name, [])
+            if (said := to_micros(claim.at)) < until
+            and (key == keys[0] == SPEAKER or self._aliases.meant(key, until, said) == keys[0])
+        ]

@@ -90,6 +90,8 @@ def fold(subject: str, claims: Iterable[Claim]) -> list[FoldedFact]:
         same = [fact for fact in current if _agree(fact.wording, claim)]
         if claim.ends:
             closing = same if claim.value else current
+        elif claim.is_open:
+            closing = []
         else:
             # What one message says together holds together: "I'm a nurse and a writer".
             closing = [] if same else [fact for fact in current if fact.claims[-1].seq != claim.seq]
@@ -117,6 +119,8 @@ def _restate(fact: FoldedFact, claim: Claim, *, is_first: bool) -> None:
 
 
 def _agree(one: Claim, other: Claim) -> bool:
+    if one.is_open and other.is_open:  # "Tuesday" may be the value of many things.
+        return _key(one.text) == _key(other.text)
     if relation(one.relation).family:
         return (one.relation in ("likes", "prefers")) == (other.relation in ("likes", "prefers"))
     short, long = sorted((_key(one.value), _key(other.value)), key=len)

@@ -11,9 +11,11 @@ def merged(claims: Sequence[Claim]) -> str:
     frames: dict[tuple[str, str], list[str]] = {}
     for claim in claims:
         before, value, after = claim.text.rpartition(claim.value or claim.text)
-        frames.setdefault((before, after), []).append(value)
+        # The reader keeps the speaker's wording, which need not bear a list.
+        frames.setdefault((claim.text, "") if claim.kind else (before, after), []).append("" if claim.kind else value)
     sentences = []
-    for (before, after), (*others, last) in frames.items():
+    for (before, after), values in frames.items():
+        *others, last = dict.fromkeys(values)
         comma, conjunction = map(language_of(before + after).phrase, ("comma", "and"))
         sentences.append(f"{before}{comma.join(others)}{conjunction * bool(others)}{last}{after}")
     return " ".join(sentences)

@@ -1,7 +1,7 @@
 """A profile, composed from a person's facts whenever it is read. So it is current, and readable as of any day."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from statistics import median
@@ -20,8 +20,8 @@ from latewood.times import WEEKDAYS, to_micros
 
 # In the order of a profile.
 SECTIONS = (
-    "identity,personality,work,health,interests,preferences,values,relationships,possessions,goals,life events,mood,"
-    "way of talking,other,history"
+    "identity,personality,work,health,interests,preferences,values,relationships,home,possessions,money,routines,"
+    "goals,lists,life events,mood,way of talking,other,history"
 ).split(",")
 _MOST_VALUES = 8  # of one relation in one line
 
@@ -43,10 +43,12 @@ def lines_from_facts(request: ProfileRequest, skip: Container[str] = ()) -> list
     if request.subject != SPEAKER:
         known = fact_base.about(SPEAKER, request.until, KINSHIPS)
         facts = [fact for fact in known if fact.wording.value.casefold() == request.subject] + facts
+    facts += fact_base.about_things(request.subject, request.until)
     facts = [fact for fact in facts if request.shows(fact.sources) and fact.id not in skip]
     groups: dict[str, list[FoldedFact]] = defaultdict(list)
-    for fact in facts:
-        if not fact.closed_by and not is_past_plan(fact, request.now):
+    current = [fact for fact in facts if not fact.closed_by and not is_past_plan(fact, request.now)]
+    for fact in current:
+        if not fact.wording.is_open:
             groups[fact.wording.relation].append(fact)
     lines = []
     for name, group in sorted(groups.items(), key=lambda item: (-relation(item[0]).importance, item[0])):
@@ -61,10 +63,25 @@ def lines_from_facts(request: ProfileRequest, skip: Container[str] = ()) -> list
             # An age goes stale without being contradicted.
             note = f"({kept[0].said_at:%Y-%m}) " if name == "age" else ""
             lines.append(_line(relation(name).section, note + fact_base.spell(text), kept, fact_base))
+    lines += _open_lines([fact for fact in current if fact.wording.is_open], fact_base, now)
     for fact in [f for f in facts if f.valid_until and relation(f.wording.relation).single][-_MOST_VALUES:]:
         note = language_of(fact.wording.text).phrase("until", f"{fact.valid_until:%Y-%m-%d}")
         lines.append(_line("life events", note + fact_base.spell(fact.wording.text), [fact], fact_base))
     return lines
+
+
+def _open_lines(facts: Iterable[FoldedFact], fact_base: FactBase, now: int) -> Iterator[ProfileLine]:
+    """The best held of each section, and every constraint. Each has its date, since a later one may overtake it."""
+    sections: dict[str, dict[FoldedFact, float]] = defaultdict(dict)
+    for fact in facts:
+        sections[fact.wording.category.section][fact] = fact_base.retention(fact, now).at(now)
+    for section, held in sections.items():
+        best = [fact for fact in sorted(held, key=held.__getitem__)[-_MOST_VALUES:] if held[fact] >= ARCHIVED]
+        for fact in sorted(held, key=lambda fact: fact.said_at):
+            if fact in best or fact.wording.constraint:
+                yield _line(
+                    section, f"({fact.said_at:%Y-%m-%d}) {fact_base.spell(fact.wording.text)}", [fact], fact_base
+                )
 
 
 def pattern_line(pattern: Pattern, at: datetime, language: Language) -> ProfileLine:

@@ -15,6 +15,7 @@ from latewood.times import SECOND, from_micros, offset_seconds, to_micros
 
 LEVELS: tuple[Level, ...] = ("session", "day", "week", "month")
 IDLE = 30 * 60 * SECOND  # ends a session
+AUTOMATIC = "auto-"  # begins the name of a session that the caller did not name
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +75,7 @@ def midnight(day: date, zone: tzinfo) -> int:
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """One sentence of a summary: a speaker's own, or with no `role` one that a model wrote."""
+    """One sentence of a summary: a speaker's own, or with no `role` a fact or one that an LLM wrote."""
 
     text: str
     at: datetime
@@ -82,7 +83,7 @@ class Sentence:
     weight: float
     role: str | None = None
     name: str | None = None
-    saw: tuple[str, ...] = ()  # other messages that a model may have taken its words from
+    saw: tuple[str, ...] = ()  # other messages that it may have its words from
 
     def label(self, owner_name: str | None) -> str:
         return speaker(self.role, self.name, owner_name) if self.role else "Summary"

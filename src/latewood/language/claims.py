@@ -4,17 +4,19 @@ import hashlib
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
+from latewood.language.relations import Relation, of_kind, relation
 from latewood.times import EPOCH
 
 # Stands for the speaker in a claim's subject and text, until reading puts their name there.
 SPEAKER = "\ufffc"
-RULES = "rules"
+RULES, LEARNED = "rules", "learned"  # the origins that need no LLM
+ASSISTANT = "assistant"  # the subject of its promises and decisions
 DATED = ("plan", "event")  # the relations whose days are part of what they say
 
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    subject: str  # SPEAKER, a name, or someone of the speaker's: SPEAKER + "'s sister", SPEAKER + "的姐姐"
+    subject: str  # SPEAKER, a name, a thing, or the speaker's own: SPEAKER + "'s sister", SPEAKER + "的姐姐"
     relation: str
     value: str
     text: str  # one sentence that stands alone, in the source's language
@@ -23,20 +25,40 @@ class Claim:
     also: tuple[str, ...] = ()  # earlier messages that it rests on, such as the question that was answered
     saw: tuple[str, ...] = ()  # other messages that a model may have taken its words from
     origin: str = RULES  # the extractor that found it
+    span: tuple[int, int] | None = None  # the characters of its message that state it
+    kind: str = ""  # the reader's class for it, if the reader worded it: a relation, or an open kind such as "money"
+    weight: float = 0  # its own importance, if the reader rated it
+    constraint: bool = False  # advice must respect it
+    changes: bool = False  # it is put as a change
     # The rest is its message's. It is not stored with the claim, and `said_in` sets it.
     message: str = ""
     seq: int = 0
     at: datetime = EPOCH
     importance: float = 0
+    speaker: str = SPEAKER
 
     def said_in(self, message: str, seq: int, at: datetime, speaker: str | None, importance: float) -> "Claim":
         """In a named speaker's message, "I" is that speaker."""
-        subject, text = (part.replace(SPEAKER, speaker or SPEAKER) for part in (self.subject, self.text))
-        return replace(self, subject=subject, text=text, message=message, seq=seq, at=at, importance=importance)
+        who = speaker or SPEAKER
+        subject, text = (part.replace(SPEAKER, who) for part in (self.subject, self.text))
+        return replace(
+            self, subject=subject, text=text, message=message, seq=seq, at=at, importance=importance, speaker=who
+        )
 
     @property
     def id(self) -> str:
-        return hashlib.sha256(repr((self.message, self.subject, self.relation, self.value)).encode()).hexdigest()[:12]
+        parts = (self.message, self.subject, self.relation, self.value, *[self.text] * bool(self.kind))
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
+    @property
+    def is_open(self) -> bool:
+        """Whether only its text tells what its value is the value of."""
+        return bool(self.kind) and self.relation == "other"
+
+    @property
+    def category(self) -> Relation:
+        """Where it stands in a profile, and how much its like matter."""
+        return of_kind(self.kind) if self.is_open else relation(self.relation)
 
     @property
     def sources(self) -> tuple[str, ...]:

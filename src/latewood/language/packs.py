@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from latewood.language.dates.grammar import Grammar
+    from latewood.language.retelling import Retelling
     from latewood.language.rules import Reading
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
@@ -32,6 +33,7 @@ class Language:
     terms: Callable[[str], list[str]]  # the search terms of one token
     read: Callable[[str, "Reading"], None]  # adds one sentence's claims
     kin: Callable[[str], str | None]  # the relation that a word such as "mum" names
+    retelling: "Retelling"
     terms_a_word: int = 1
     least_support: float = 0.2  # the share of a model's sentence that its sources must hold: see benchmarks/support.py
 
@@ -84,6 +86,14 @@ def language_of(text: str) -> Language:
         if sign.search(text):
             return pack(code)
     return pack("en")
+
+
+def written_in(text: str) -> Language:
+    """The language of its grammar, which a borrowed word does not change: English for "I love 饺子"."""
+    found, english = language_of(text), pack("en")
+    own = found.words("stop") - english.words("stop")
+    is_english = not own.intersection(text) and not english.words("stop").isdisjoint(text.lower().split())
+    return english if is_english else found
 
 
 def usual_language(texts: Iterable[str]) -> Language:

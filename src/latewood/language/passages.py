@@ -10,7 +10,7 @@ from latewood.language.packs import language_of
 from latewood.language.sentences import is_question, passage_spans, sentences
 from latewood.language.terms import term_id, term_ids
 
-VERSION = "index@1"  # Raise it when a text would give other passages or terms, and every store is indexed again.
+VERSION = "index@2"  # Raise it when a text would give other passages or terms, and every store is indexed again.
 
 # One little-endian record a passage. Stores hold these bytes, so a change of layout needs a migration.
 FIELDS = {

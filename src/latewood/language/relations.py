@@ -51,9 +51,26 @@ RELATIONS = {
 }
 KINSHIPS = [name for name, kind in RELATIONS.items() if kind.section == "relationships"]
 _OTHER = Relation("other", 0.6)
+# What the reader calls the facts that fit no relation. training/LABELS.md explains them.
+_OPEN_KINDS = {
+    "health": Relation("health", 0.8),
+    "work": Relation("work", 0.7),
+    "study": Relation("work", 0.7),
+    "home": Relation("home", 0.75),
+    "money": Relation("money", 0.65),
+    "routine": Relation("routines", 0.75),
+    "list": Relation("lists", 0.6),
+    "kin": Relation("relationships", 0.8),
+    "people": Relation("relationships", 0.7),
+    "pastime": Relation("interests", 0.7),
+}
 # Those that a model may choose from.
 NAMEABLE = (*(name for name in RELATIONS if name != "favourite"), "other")
 
 
 def relation(name: str) -> Relation:
     return RELATIONS.get(name.partition(":")[0], _OTHER)
+
+
+def of_kind(kind: str) -> Relation:
+    return _OPEN_KINDS.get(kind) or relation(kind)

@@ -9,9 +9,10 @@ from functools import cache, cached_property
 from latewood.language.claims import DATED, SPEAKER, Claim
 from latewood.language.dates import find_dates, format_span
 from latewood.language.packs import cue, has_cue, language_of
-from latewood.language.sentences import sentences
+from latewood.language.sentences import sentence_spans
+from latewood.language.tokens import estimate_tokens
 
-VERSION = 1  # Raise it when the rules would read a text differently, and every store is read again.
+VERSION = 2  # Raise it when the rules would read a text differently, and every store is read again.
 
 Days = tuple[date, date]
 
@@ -19,6 +20,8 @@ _SLOT = re.compile(r"(?<!\?P)<([a-z]+)>")
 # People talk about themselves in short sentences near the start. What lies beyond these is pasted.
 _LONGEST_MESSAGE = 8000
 _LONGEST_SENTENCE = 500
+_ASIDE = 4  # tokens
+_GAP = "\0"
 _NOT_SAID = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*|^(?: {4}|\t)[^\n]*|`[^`\n]*`", re.DOTALL | re.MULTILINE)
 _QUOTATION = re.compile(r"""["“「]([^"“”「」]*)["”」]|(?<!\w)['‘]((?:I|[Mm]y)\b[^\n]{0,200}?)'(?!\w)""")
 
@@ -172,21 +175,38 @@ class Reading:
 
 def read_claims(text: str, today: date) -> list[Claim]:
     """What one message of the user's says about them and the people in their life."""
-    reading = Reading(today)
-    for sentence in sentences(_own_words(text)):
-        if len(sentence) <= _LONGEST_SENTENCE:
-            language_of(sentence).read(" ".join(sentence.split()), reading)
+    reading, own = Reading(today), _own_words(text)
+    for start, stop in sentence_spans(own):
+        said = own[start:stop].strip()
+        sentence, span = " ".join(said.replace(_GAP, "").split()), (begin := own.index(said, start), begin + len(said))
+        if has_cue("joking", sentence):
+            # On its own, "Just kidding" takes back the sentence before.
+            if estimate_tokens(cue("joking", sentence).sub("", sentence)) <= _ASIDE:
+                reading.found = [claim for claim in reading.found if claim.span and claim.span[1] < _last(own, start)]
+        elif sentence and len(sentence) <= _LONGEST_SENTENCE:
+            language_of(sentence).read(sentence, reading)
+            reading.found = [claim if claim.span else replace(claim, span=span) for claim in reading.found]
     return list({(found.subject, found.relation, found.value, found.ends): found for found in reading.found}.values())
 
 
+def _last(text: str, stop: int) -> int:
+    """A place within the last sentence before `stop`."""
+    return len(text[:stop].rstrip()) - 1
+
+
 def _own_words(text: str) -> str:
-    """The message without code, quotations, and whatever follows a sign of role-play or pasted text."""
-    text = _NOT_SAID.sub("\n", text[:_LONGEST_MESSAGE].replace(SPEAKER, " ").replace("’", "'"))
+    """The message without code, quotations, and whatever follows a sign of role-play or pasted text.
+
+    What is taken out leaves gaps, so that all else stays in its place.
+    """
+    text = text[:_LONGEST_MESSAGE].replace(SPEAKER, " ").replace(_GAP, " ").replace("’", "'")
+    text = _NOT_SAID.sub(lambda code: "\n" * len(code[0]), text)
     text = _QUOTATION.sub(_title, text)
-    return "" if has_cue("joking", text) else cue("pasted", text).split(text, 1)[0]
+    return cue("pasted", text).split(text, 1)[0]
 
 
 def _title(quotation: re.Match[str]) -> str:
     """Quotation marks around a title or a name are dropped. Speech becomes a word that no rule accepts."""
     inside = quotation[1] or quotation[2] or ""
-    return "that" if has_cue("speech", inside) or len(inside) > 50 else inside
+    kept = "that" if has_cue("speech", inside) or len(inside) > 50 else inside
+    return kept.ljust(len(quotation[0]), _GAP)[: len(quotation[0])]

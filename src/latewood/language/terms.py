@@ -59,8 +59,10 @@ def count_words(text: str) -> int:
 
 
 def holds_value(text: str, value: str) -> bool:
-    """A value without spaces may be reworded a little: 看爸爸 for 看我爸."""
-    return value in text or (bool(CJK_RUN.match(value)) and set(value) <= set(text))
+    """A value may be parted, as by a date's note. One without spaces may be reworded a little: 看爸爸 for 看我爸."""
+    if CJK_RUN.match(value):
+        return set(value) <= set(text)
+    return value in text or set() < set(terms(value)) <= set(terms(text))
 
 
 def overlap(one: str, other: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+from onnx import ModelProto, TensorProto, helper, numpy_helper
 
 Floats = NDArray[np.float32]
 
@@ -115,7 +115,16 @@ def convert(weights: Path, config: dict[str, Any], graph_file: Path, words_file:
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
         ir_version=8,  # The onnx package's own default can be newer than the runtime reads.
     )
-    graph_file.write_bytes(model.SerializeToString())
+    graph_file.write_bytes(with_layers(model.SerializeToString()))
+
+
+def with_layers(graph: bytes) -> bytes:
+    """The same graph, whose first output is followed by those of its layers, from the first."""
+    model = ModelProto.FromString(graph)
+    norms = [node.output[0] for node in model.graph.node if node.op_type == "SkipLayerNormalization"]
+    # The embeddings are normalised once, and each layer twice.
+    model.graph.output.extend(helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in norms[2:-1:2])
+    return bytes(model.SerializeToString())
 
 
 def _write_words(tensors: _Tensors, file: Path) -> None:

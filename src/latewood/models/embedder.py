@@ -4,11 +4,11 @@ import os
 import re
 import shutil
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 import platformdirs
@@ -16,11 +16,16 @@ from numpy.typing import NDArray
 
 from latewood.errors import InputError, LatewoodError, ModelError
 from latewood.models.checkpoint import Checkpoint, fingerprint, in_folder, on_hub
-from latewood.models.encoder import Encoder, prepare
+from latewood.models.encoder import Encoder, Encoding, prepare
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
-_CACHE_FORMAT = 2  # Raise it whenever `prepare` writes something different.
+Given = TypeVar("Given")
+Made = TypeVar("Made")
+TokenEncoder = Callable[[str, Sequence[int]], Encoding]  # from a text and the numbers of some layers
+
+_DEFAULT_NAMES = (DEFAULT_MODEL, "folder:3e2699f56eee58a1")  # on the hub, and copied to a folder
+_CACHE_FORMAT = 2  # Raise it whenever `prepare` writes something that `Encoder` could not do without.
 _HUB_NAME = re.compile(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}", re.ASCII)
 _MOST_THREADS = 8
 _TEXTS_PER_THREAD = 4
@@ -67,27 +72,28 @@ class LocalEmbedder:
         if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
             raise InputError("embed takes a list of strings. Put even a single text in a list.")
         encoder = self._loaded()
-        vectors = np.empty((len(texts), encoder.dimensions), np.float32)
 
         # Activations are quantised per run, so in a batch each text would alter the others' vectors.
-        def fill(row: int) -> None:
-            try:
-                vectors[row] = encoder.encode(texts[row], query=query)
-            except Exception as error:  # The runtime's and the tokenizer's errors share no narrower root.
-                raise ModelError(
-                    f"The embedding model {self._name} failed with {type(error).__name__}. "
-                    f"If this persists, delete {self._cache()} to have it rebuilt."
-                ) from error
+        def encode(text: str) -> NDArray[np.float32]:
+            with self._reporting():
+                return encoder.encode(text, query=query)
 
-        threads = min(_usable_cores(), _MOST_THREADS, len(texts) // _TEXTS_PER_THREAD)
-        if threads > 1:
-            # A pool refuses work once the main thread has ended, and this thread may outlive it.
-            with suppress(RuntimeError), ThreadPoolExecutor(threads, "latewood-embed") as pool:
-                list(pool.map(fill, range(len(texts))))
-                return vectors
-        for row in range(len(texts)):
-            fill(row)
-        return vectors
+        return np.array(in_parallel(encode, texts), np.float32).reshape(len(texts), encoder.dimensions)
+
+    def _encode_tokens(self, text: str, layers: Sequence[int]) -> Encoding:
+        encoder = self._loaded()
+        with self._reporting():
+            return encoder.encode_tokens(text, layers)
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # The runtime's and the tokenizer's errors share no narrower root.
+            raise ModelError(
+                f"The embedding model {self._name} failed with {type(error).__name__}. "
+                f"If this persists, delete {self._cache()} to have it rebuilt."
+            ) from error
 
     def _loaded(self) -> Encoder:
         if self._encoder is None:
@@ -127,6 +133,22 @@ class LocalEmbedder:
         root = os.environ.get("LATEWOOD_CACHE") or platformdirs.user_cache_dir("latewood", appauthor=False)
         entry = f"{re.sub('[/:]', '--', self._name)}-v{_CACHE_FORMAT}"
         return Path(root).expanduser().absolute() / "models" / entry
+
+
+def token_encoder(embedder: Embedder) -> TokenEncoder | None:
+    """A way to the layers of the default model, if that is what the embedder runs in this process."""
+    is_altered = isinstance(embedder, LocalEmbedder) and type(embedder).embed is not LocalEmbedder.embed
+    return getattr(embedder, "_encode_tokens", None) if embedder.name in _DEFAULT_NAMES and not is_altered else None
+
+
+def in_parallel(work: Callable[[Given], Made], texts: Sequence[Given]) -> list[Made]:
+    """Spreads a model's runs over the cores, if there are enough of them."""
+    threads = min(_usable_cores(), _MOST_THREADS, len(texts) // _TEXTS_PER_THREAD)
+    if threads > 1:
+        # A pool refuses work once the main thread has ended, and this thread may outlive it.
+        with suppress(RuntimeError), ThreadPoolExecutor(threads, "latewood-embed") as pool:
+            return list(pool.map(work, texts))
+    return list(map(work, texts))
 
 
 def _model_folder(model: str | os.PathLike[str]) -> Path | None:

@@ -4,17 +4,30 @@ import json
 import mmap
 import os
 import shutil
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from latewood.models.alignment import token_spans
 from latewood.models.checkpoint import SAFETENSORS, Checkpoint, ModelConfig, read_config, weight_files
 
 # Text is cut before it is tokenised, so that a huge one costs no more than a long one.
 _MOST_CHARACTERS_PER_TOKEN = 32
+
+
+@dataclass(frozen=True, slots=True)
+class Encoding:
+    """A text's vector, and a row for each of its tokens. A text that is too long has rows for its start only."""
+
+    vector: NDArray[np.float32]
+    spans: NDArray[np.int32]  # start and stop in the text. The first and last tokens are marks, with empty spans.
+    states: NDArray[np.float32]  # the chosen layers' outputs, side by side
+    is_cut: bool
 
 
 def prepare(checkpoint: Checkpoint, folder: Path) -> None:
@@ -46,13 +59,41 @@ class Encoder:
         self._tokenizer = _open_tokenizer(folder / "tokenizer.json")
         self._words = np.load(folder / "words.npy", mmap_mode="r") if converted else None
         graph = "model.onnx" if converted else Path(self._model_config.weights).name
-        self._session = _open_session(folder / graph)
+        self._graph = folder / graph
+        self._session = open_session(self._graph)
+        self._outputs = [node.name for node in self._session.get_outputs()]
         self._inputs = [node.name for node in self._session.get_inputs()]
         # A trial run also shows a damaged model now, while it can still be rebuilt.
         self.dimensions = len(self.encode("", query=False))
 
     def encode(self, text: str, *, query: bool) -> NDArray[np.float32]:
-        hidden = self._session.run(None, self._feed(self._token_ids(text, query)))[0][0]
+        return self._pooled(self._session.run(self._outputs[:1], self._feed(self._token_ids(text, query)))[0][0])
+
+    def encode_tokens(self, text: str, layers: Sequence[int]) -> Encoding:
+        """For a converted model. Its layers are numbered from 1."""
+        ids, (session, outputs) = self._token_ids(text, False), self._layered
+        names = [outputs[layer % len(outputs)] for layer in layers]  # The last layer's output comes first.
+        wanted = list(dict.fromkeys([outputs[0], *names]))
+        states = dict(zip(wanted, session.run(wanted, self._feed(ids)), strict=True))
+        spans = token_spans(text, [self._tokenizer.id_to_token(id_) for id_ in ids[1:-1]])
+        end = spans[-1][1] if spans else 0
+        return Encoding(
+            self._pooled(states[outputs[0]][0]),
+            np.array([(0, 0), *spans, (end, end)], np.int32),
+            np.concatenate([states[name] for name in names], axis=2)[0],
+            is_cut=len(ids) >= self._model_config.max_tokens,
+        )
+
+    @cached_property
+    def _layered(self) -> tuple[Any, list[str]]:
+        """A graph that an earlier release converted has one output. Its download may be gone, so it is mended here."""
+        if len(self._outputs) == 1:
+            from latewood.models.conversion import with_layers
+
+            self._session = open_session(with_layers(self._graph.read_bytes()))
+        return self._session, [node.name for node in self._session.get_outputs()]
+
+    def _pooled(self, hidden: NDArray[np.float32]) -> NDArray[np.float32]:
         if hidden.ndim == 1:  # Some exports pool inside the graph.
             vector = hidden
         elif self._model_config.pooling == "cls":
@@ -61,7 +102,7 @@ class Encoder:
             vector = hidden.max(axis=0)
         else:
             vector = hidden.mean(axis=0)
-        return np.asarray(vector / max(np.linalg.norm(vector), 1e-12), np.float32)
+        return np.asarray(vector / max(float(np.linalg.norm(vector)), 1e-12), np.float32)
 
     def _token_ids(self, text: str, query: bool) -> list[int]:
         model_config = self._model_config
@@ -91,7 +132,7 @@ def _open_tokenizer(file: Path) -> Any:
     return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 
 
-def _open_session(file: Path) -> Any:
+def open_session(graph: Path | bytes) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
@@ -101,4 +142,4 @@ def _open_session(file: Path) -> Any:
     options.enable_mem_pattern = False  # It would keep a plan for every length of text.
     options.log_severity_level = 4  # Failures are raised; they need not be printed too.
     # The fallback prints to stdout, which may be carrying a protocol.
-    return onnxruntime.InferenceSession(str(file), options, ["CPUExecutionProvider"], enable_fallback=False)
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], enable_fallback=False)

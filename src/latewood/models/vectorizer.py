@@ -12,6 +12,13 @@ from latewood.models.embedder import Embedder
 
 log = logging.getLogger("latewood")
 
+Vectors = dict[str, NDArray[np.float32]]  # of passages, by their text
+
+
+def quantised(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
+    """Each vector is scaled to fill int8. Only its direction counts, so the scale is not kept."""
+    return np.asarray(np.rint(vectors * 127 / np.abs(vectors).max(axis=-1, keepdims=True).clip(1e-12)), np.int8)
+
 
 class Vectorizer:
     def __init__(self, embedder: Embedder) -> None:
@@ -22,10 +29,7 @@ class Vectorizer:
         self._said: set[str] = set()
 
     def passages(self, texts: Sequence[str]) -> NDArray[np.int8]:
-        """Each row is scaled to fill int8. Only its direction counts, so the scale is not kept."""
-        vectors = self._embed(texts, query=False)
-        peaks = np.abs(vectors).max(axis=1, keepdims=True).clip(1e-12)
-        return np.asarray(np.rint(vectors * 127 / peaks), np.int8)
+        return quantised(self._embed(texts, query=False))
 
     def queries(self, texts: Sequence[str]) -> NDArray[np.float32] | None:
         """Unit rows, or None while the embedder is down."""

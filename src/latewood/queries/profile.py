@@ -7,7 +7,7 @@ from latewood.knowledge import moods, profiles
 from latewood.knowledge.facts import FoldedFact
 from latewood.knowledge.profiles import ProfileRequest
 from latewood.knowledge.tree import midnight
-from latewood.language.claims import RULES, SPEAKER
+from latewood.language.claims import ASSISTANT, RULES, SPEAKER
 from latewood.language.packs import Language, usual_language
 from latewood.language.terms import terms
 from latewood.queries.facts import subject_key
@@ -29,7 +29,7 @@ def profile(sql: Sql, owner: Owner, subject: str | None, clock: Clock, mood_days
     request = ProfileRequest(fact_base, key, clock.until, clock.now)
     mood = daily_moods(sql, owner, request)
     lines = profile_lines(sql, owner, request, mood)
-    others = (other for other in fact_base.subjects(clock.until) if other not in (key, SPEAKER))
+    others = (other for other in fact_base.people(clock.until) if other not in (key, SPEAKER))
     return Profile(
         subject=fact_base.name(key) if subject is None or key == SPEAKER or lines else subject,
         text=profiles.profile_text(lines),
@@ -58,15 +58,17 @@ def profile_lines(sql: Sql, owner: Owner, request: ProfileRequest, mood: Sequenc
 
 
 def follow_ups(sql: Sql, owner: Owner, request: ProfileRequest) -> list[FoldedFact]:
-    """Plans whose date has lately passed, and which the user has not spoken of since it came."""
+    """Plans and the assistant's promises that lately fell due, and which their maker has not spoken of since."""
     due, asked = [], {fact for _, fact in recalls.followed_up(sql, owner.key)}
-    for plan in request.fact_base.about(request.subject, request.until, ["plan"]):
+    subjects = [request.subject, *[ASSISTANT] * (request.subject == SPEAKER)]
+    for plan in (plan for subject in subjects for plan in request.fact_base.about(subject, request.until, ["plan"])):
+        role = "assistant" if plan.subject == ASSISTANT else "user"
         days = None if plan.closed_by or asked & {claim.id for claim in plan.claims} else plan.wording.days
         if days and days[1] <= request.now.date() < days[1] + _FOLLOW_UP_FOR:
             topic = set(terms(plan.wording.value))
             since = max(midnight(days[0], owner.zone), to_micros(plan.said_at) + 1)
             later = (m for _, m in messages.scan(sql, owner.key, Scope(since=since, until=request.until)))
-            if not any(m.role == "user" and 3 * len(topic & set(terms(m.content))) >= len(topic) for m in later):
+            if not any(m.role == role and 3 * len(topic & set(terms(m.content))) >= len(topic) for m in later):
                 due.append(plan)
     return due
 

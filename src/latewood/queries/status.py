@@ -2,7 +2,7 @@
 
 from latewood.engine import Engine
 from latewood.jobs.base import KINDS
-from latewood.jobs.rederive import REDERIVE, current_versions
+from latewood.jobs.rederive import current_versions, deriving_kinds
 from latewood.records import Status
 from latewood.store import jobs, users, versions
 from latewood.store.database import count_rows
@@ -11,12 +11,12 @@ from latewood.times import now_micros
 
 def status(engine: Engine, user: str | None) -> Status:
     vectorizer, client, key = engine.vectorizer, engine.client, None if user is None else users.key_of(user)
-    kinds = [name for name, kind in KINDS.items() if vectorizer or kind.needs != "embedder"]
+    kinds = [name for name, kind in KINDS.items() if kind.needs == "llm" or kind.can_run(engine)]
     with engine.database.read() as sql:
         count, usage, embedders = users.totals(sql, key)
         stored, embedded = count_rows(sql, "messages", key), count_rows(sql, "vectors", key)
         pending, failures = jobs.tally(sql, jobs.Wanted(kinds, now_micros(), key))
-        stale = versions.count_queued(sql, key, current_versions(engine), REDERIVE.name)
+        stale = versions.count_queued(sql, key, current_versions(engine), deriving_kinds(engine))
     problems = [*failures, client.paused if client else None]
     problems += [vectorizer.problem, *map(vectorizer.mismatch, embedders)] if vectorizer else []
     return Status(

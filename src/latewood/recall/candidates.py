@@ -28,6 +28,7 @@ class Candidate:
     retention: float = 1.0
     slot: int = -1  # a passage's, in the pool
     companions: Sequence["Candidate"] = ()  # it comes with these or not at all
+    retells: bool = False  # it is a summary's sentence that says no more than its one source
     proposed_by: "Source | None" = None
 
     @property

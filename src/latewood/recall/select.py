@@ -86,9 +86,9 @@ class Budget:
 
 
 def _covers(line: Candidate) -> list[str]:
-    """A merged fact's id joins those of its parts, and a summary's quotation stands for its message."""
+    """A merged fact's id joins those of its parts, and a summary's sentence may stand for its message."""
     if line.kind == "fact":
         return [f"fact {part}" for part in line.id.split("+")]
-    if line.kind == "summary" and not line.label.startswith("Summary"):
+    if line.retells:
         return [f"message {line.sources[0]}"]
     return [f"{line.kind} {line.id}"]

@@ -7,7 +7,6 @@ from typing import Any
 from latewood.knowledge.extractions import Extraction, decode_claims
 from latewood.knowledge.fact_base import FactBase
 from latewood.language.feelings import Feeling
-from latewood.language.relations import relation
 from latewood.store import recalls
 from latewood.store.database import Sql, rows_in
 from latewood.store.users import Owner
@@ -91,7 +90,7 @@ def fact_base(sql: Sql, owner: Owner, loaded: FactBase | None = None) -> FactBas
         since,
     ).fetchall():
         said = (id_, seq, from_micros(at, offset), name)
-        weighed = ((c, max(rated, relation(c.relation).importance)) for c in decode_claims(claims, origin))
+        weighed = ((c, c.weight or max(rated, c.category.importance)) for c in decode_claims(claims, origin))
         loaded.put(seq, [claim.said_in(*said, weight if given is None else given) for claim, weight in weighed])
     loaded.recalls |= recalls.since(sql, *since)
     loaded.revision = owner.revision

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import tzinfo
 from typing import Any
 
 from latewood.language import passages
@@ -58,6 +59,16 @@ def insert(sql: Sql, user_key: int, entries: Iterable[tuple[int, Message, Packed
 def repack(sql: Sql, user_key: int, packed: Mapping[int, Packed]) -> None:
     query = "UPDATE messages SET passages = ?, terms = ?, version = ? WHERE user_key = ? AND seq = ?"
     sql.executemany(query, [(*fresh, passages.VERSION, user_key, seq) for seq, fresh in packed.items()])
+
+
+def move_from_utc(sql: Sql, user_key: int, zone: tzinfo) -> bool:
+    """Give the zone's offset to the messages that have none. All that read their dates is marked as stale."""
+    rows = sql.execute("SELECT seq, at FROM messages WHERE user_key = ? AND utc_offset = 0", (user_key,)).fetchall()
+    moved = [(east, user_key, seq) for seq, at in rows if (east := offset_seconds(from_micros(at, zone)))]
+    stale = "version = version || '-moved' WHERE user_key = ? AND seq = ?"
+    sql.executemany(f"UPDATE messages SET utc_offset = ?, {stale}", moved)
+    sql.executemany(f"UPDATE extractions SET {stale}", [row[1:] for row in moved])
+    return bool(moved)
 
 
 def passage_records(sql: Sql, user_key: int, seqs: Sequence[int]) -> dict[int, bytes]:

@@ -1,13 +1,18 @@
-"""Summaries with no model: the most informative sentences, without repeats, each with its source."""
+"""Summaries with no LLM: the weightiest facts, changes and moods, without repeats, each with its source.
+
+Quotations fill in where the reader found nothing, and are all there is where the rules read.
+"""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from latewood.knowledge.extractions import Extraction
 from latewood.knowledge.tree import Sentence
 from latewood.language.block import one_line
+from latewood.language.claims import LEARNED, SPEAKER
 from latewood.language.dates import annotate_dates
 from latewood.language.packs import has_cue, language_of
 from latewood.language.pleasantries import is_pleasantry
@@ -15,18 +20,42 @@ from latewood.language.sentences import clipped, is_question, sentences
 from latewood.language.terms import terms
 from latewood.records import Level, Message
 
-VERSION = "extractive@1"  # Raise it when other sentences would be chosen, and every store is summarised again.
+VERSION = "extractive@2"  # Raise it when other sentences would be chosen, and every store is summarised again.
 SENTENCES = {"session": 4, "day": 5, "week": 7, "month": 10}
 # What a sentence gains from terms that others share. A week is about what came up again.
 _RECURRING = {"session": 0.5, "day": 0.5, "week": 1.0, "month": 0.5}
+_FACT = 1.5  # The least weight of a fact. Quotations seldom reach it beside them.
 _READ = 2000  # characters of each message
 _LONGEST = 70  # tokens
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _SPECIFIC = re.compile(r"\d| (?<=[a-z] )[A-Z][a-z]|《")
 
 
-def weighed(message: Message, extraction: Extraction | None) -> Iterator[Sentence]:
-    """A message's sentences, each weighed by that message alone, so that erasing another cannot change it."""
+def weighed(message: Message, extraction: Extraction | None, spell: Callable[[str], str]) -> list[Sentence]:
+    """What a message offers, weighed by that message alone, so that erasing another cannot change it."""
+    if not extraction or not extraction.version.startswith(LEARNED):
+        return list(_quoted(message, extraction))
+    told = [replace(one, text=one_line(spell(one.text))) for one in _told(message, extraction)]
+    if any(claim.text for claim in extraction.claims):
+        return told
+    return told + [replace(one, weight=round(one.weight / 2, 3)) for one in _quoted(message, extraction)]
+
+
+def _told(message: Message, extraction: Extraction) -> Iterator[Sentence]:
+    who = message.name or SPEAKER
+    for claim in (claim for claim in extraction.claims if claim.text):
+        text, is_change = claim.text.replace(SPEAKER, who), claim.ends or (claim.changes and claim.relation != "event")
+        importance = claim.weight or claim.category.importance if message.importance is None else message.importance
+        weight = _FACT + 3 * importance + 0.5 * is_change + 0.5 * (claim.relation == "event")
+        text = language_of(text).phrase("changed", text) if is_change else text
+        yield Sentence(text, message.at, (message.id,), round(weight, 3), saw=(*claim.also, *claim.saw))
+    if extraction.feeling:
+        language = language_of(message.content[:_READ])
+        text = language.phrase("felt", who, language.name(extraction.feeling.label))
+        yield Sentence(text, message.at, (message.id,), _FACT + abs(extraction.feeling.valence))
+
+
+def _quoted(message: Message, extraction: Extraction | None) -> Iterator[Sentence]:
     values = [claim.value for claim in extraction.claims if claim.value] if extraction else []
     importance = message.importance if message.importance is not None else extraction.importance if extraction else 0
     opening = message.content[:_READ]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from latewood.knowledge.fact_base import FactBase
 from latewood.knowledge.tree import LEVELS, Node, Place
 from latewood.language.claims import RULES
 from latewood.models.prompting import fingerprint
@@ -45,7 +46,8 @@ def gather(sql: Sql, owner: Owner, place: Place) -> Material | None:
     if not (said := dict(messages.scan(sql, owner.key, Scope(session=place.session, since=start, until=end)))):
         return None
     found = extractions.by_seq(sql, owner.key, list(said))
-    offered = tuple(one for seq, message in said.items() for one in extractive.weighed(message, found.get(seq)))
+    spell = FactBase(owner.name).spell
+    offered = tuple(one for seq, message in said.items() for one in extractive.weighed(message, found.get(seq), spell))
     first, last = (to_micros(pick(message.at for message in said.values())) for pick in (min, max))
     digest, version = fingerprint(repr([m.id for m in said.values()])), version_over(e.version for e in found.values())
     return Material(Node(place, first, last + 1, last, RULES, offered, digest, version), list(said.values()))

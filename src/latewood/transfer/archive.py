@@ -6,12 +6,14 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from itertools import count
 from pathlib import Path
 from typing import Any, TextIO
 
 from latewood.errors import InputError
+from latewood.times import as_said, read_zone
 from latewood.transfer.fields import Fields
 from latewood.transfer.lines import VERSION, MessageRecord, Record, UserRecord, decode, encode, from_format_1
 
@@ -68,11 +70,13 @@ def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
             record = decode(fields)
             if isinstance(record, UserRecord):
                 _check_new(record.id, people, "user")
-                ids = set()
+                ids, zone = set(), read_zone(record.timezone or "UTC")
             elif not people:
                 raise InputError("a user's line must come first.")
             elif isinstance(record, MessageRecord):
                 _check_new(record.message.id, ids, "message")
+                if version == 1:  # It kept a time that was given in UTC as it was.
+                    record = replace(record, message=replace(record.message, at=as_said(record.message.at, zone)))
         except InputError as error:
             raise _damaged(path, number, str(error)) from None
         counts[fields.raw["type"]] += 1

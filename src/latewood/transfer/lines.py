@@ -93,8 +93,9 @@ def _given(fields: dict[str, Any]) -> dict[str, Any]:
 
 def _encode_extraction(one: Extraction) -> dict[str, Any]:
     claims = one.claim_fields()
-    for claim in (claim for claim in claims if "days" in claim):
-        claim["days"] = dict(zip(("from", "until"), claim["days"], strict=True))
+    for pair, ends in (("days", ("from", "until")), ("span", ("start", "stop"))):
+        for claim in (claim for claim in claims if pair in claim):
+            claim[pair] = dict(zip(ends, claim[pair], strict=True))
     return _given(asdict(replace(one, claims=())) | {"claims": claims})
 
 
@@ -158,7 +159,14 @@ def _claim(fields: Fields, origin: str) -> Claim:
     value, text = (fields.text(key, empty=True) if fields.has(key) else "" for key in ("value", "text"))
     origin = fields.text("origin") if fields.has("origin") else origin
     rest = fields.flag("ends"), fields.ids("also"), fields.ids("saw"), origin
-    return Claim(fields.text("subject"), fields.text("relation"), value, text, days, *rest)
+    return Claim(
+        *(fields.text("subject"), fields.text("relation"), value, text, days, *rest),
+        span=(fields.inner("span").count("start"), fields.inner("span").count("stop")) if fields.has("span") else None,
+        kind=fields.text("kind") if fields.has("kind") else "",
+        weight=fields.number("weight", 0, 1) if fields.has("weight") else 0,
+        constraint=fields.flag("constraint"),
+        changes=fields.flag("changes"),
+    )
 
 
 def _place(fields: Fields, key: str) -> Place:

@@ -11,10 +11,9 @@ from pathlib import Path
 
 from latewood.engine import Engine
 from latewood.errors import InputError
-from latewood.extraction import drop_claims
 from latewood.ingest.messages import Classified, classify
 from latewood.jobs.base import blocks, for_messages, queue
-from latewood.jobs.extract import EXTRACT, EXTRACT_BY_LLM, window_key, windows
+from latewood.jobs.extract import EXTRACT, EXTRACT_BY_LLM, drop_unfounded, window_key, windows
 from latewood.jobs.rederive import FROM_THE_START
 from latewood.jobs.summarise import session_work
 from latewood.knowledge.tree import Place
@@ -129,7 +128,7 @@ def _store(engine: Engine, admitted: Owner, merge: Merge, batch: Sequence[Messag
         extracted = {seq: s.extraction for seq, s in new.items() if s.extraction}
         extractions.put(sql, owner, extracted)
         dependent = [seq for seq, one in extracted.items() if any(claim.also or claim.saw for claim in one.claims)]
-        drop_claims(sql, owner, engine.extractor, dependent, lambda id_: id_ not in merge.kept)
+        drop_unfounded(engine, sql, owner, dependent, lambda id_: id_ not in merge.kept)
         recalls.add(sql, owner, {s.message.id: s.recalls for s in new.values() if s.recalls})
         recalls.mark_followed_up(sql, owner.key, [(seq, fact) for seq, s in new.items() for fact in s.followed_up])
 
@@ -137,7 +136,7 @@ def _store(engine: Engine, admitted: Owner, merge: Merge, batch: Sequence[Messag
         work = [one for one in work if one[0] not in (EXTRACT.name, EXTRACT_BY_LLM.name)]  # The file says which.
         awaiting = windows({seq: s.message for seq, s in new.items() if s.awaits_llm}, bulk=True)
         work += EXTRACT.work(blocks(new.keys() - extracted)) + EXTRACT_BY_LLM.work(map(window_key, awaiting))
-        work += [FROM_THE_START] * any(one.version != engine.extractor.stamp for one in extracted.values())
+        work += [FROM_THE_START] * any(one.version != engine.extractor.stamp() for one in extracted.values())
         queue(sql, owner.key, work)
         # In case the import stops here. Until then they rest, since the file's own summaries will replace them.
         sessions = session_work((new[seq].message for seq in extracted), owner.zone)

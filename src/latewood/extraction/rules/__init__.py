@@ -6,6 +6,7 @@ from latewood.extraction.base import Extractor, Proposal
 from latewood.extraction.rules.mood import MoodReader
 from latewood.extraction.window import Window
 from latewood.language.claims import RULES
+from latewood.language.feelings import Feeling
 from latewood.language.pleasantries import is_small_talk
 from latewood.language.rules import VERSION, read_claims
 from latewood.models.vectorizer import Vectorizer
@@ -25,9 +26,15 @@ class RuleExtractor(Extractor):
         return {seq: self._read(message, window.vectors.get(seq)) for seq, message in window.new.items()}
 
     def _read(self, message: Message, vector: bytes | None) -> Proposal:
-        plain = 0.0 if is_small_talk(message.content) else _ORDINARY[message.role]
         if message.role != "user":
-            return Proposal(rating=(plain, None))
+            return Proposal(rating=(ordinary_importance(message, None), None))
         feeling = self._moods.read(message.content, np.frombuffer(vector, np.int8) if vector else None)
-        importance = round(0.35 + 0.45 * abs(feeling.valence), 2) if feeling else plain
-        return Proposal(read_claims(message.content, message.at.date()), rating=(importance, feeling))
+        claims = read_claims(message.content, message.at.date())
+        return Proposal(claims, rating=(ordinary_importance(message, feeling), feeling))
+
+
+def ordinary_importance(message: Message, feeling: Feeling | None) -> float:
+    """A message's importance, apart from its claims."""
+    if feeling:
+        return round(0.35 + 0.45 * abs(feeling.valence), 2)
+    return 0.0 if is_small_talk(message.content) else _ORDINARY[message.role]

@@ -1,9 +1,6 @@
-"""The speaker's own mood, read from one message without an LLM."""
+"""The speaker's own mood with no reader: a feeling that they name, or else a probe of any embedder's vector."""
 
 import math
-import re
-from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,14 +43,11 @@ _NEUTRAL = (
     "|Nuts give me a rash.|没有，不是那个。|接口没有返回数据。|我同事六点下班。|图书馆周一不开门。"
     "|I'm twenty-eight.|He started a new job last month."
 )
-_EMOJI = re.compile("[\u2600-\u27bf\U0001f300-\U0001faff]")
 # Chosen on the samples in the tests, to miss few moods at about one false alarm in twenty.
 _RIDGE = 0.3
-_LEXICON_SHARE = 0.6
 _LEAST_MOOD = 0.3
 _LEAST_VALENCE = 0.1
 _LEAST_SCORE = 0.7
-_LEAST_BY_WORDS = 0.45
 _SURE_MOOD, _SURE_VALENCE = 0.85, 0.5
 
 
@@ -63,7 +57,7 @@ class MoodReader:
         self._probe: _Probe | None = None
 
     def read(self, text: str, vector: NDArray[np.int8] | None) -> Feeling | None:
-        """`vector` is that of the message's first passage. Without it the reading goes by words alone."""
+        """`vector` is that of the message's first passage. Without it only a feeling that is named is read."""
         clauses = own_clauses(text)
         if not clauses:
             return None
@@ -71,13 +65,14 @@ class MoodReader:
             return named
         probe = None if vector is None else self._fitted()
         if vector is None or probe is None or not probe.fits(vector):
-            return _by_words(clauses)
+            return None
         mood, valence, labels = probe.read(vector)
         if mood < _LEAST_MOOD:
             return None
-        valence += _LEXICON_SHARE * _polarity(clauses)
         if (leans := leaning(clauses)) is not None:
             valence = _checked_by_words(mood, valence, leans, clauses)
+        elif valence > 0 and "!" not in text and not any(map(is_personal, clauses)):
+            return None  # Flat praise of nobody's day is as often sarcasm.
         if abs(valence) < _LEAST_VALENCE or mood + abs(valence) / 2 < _LEAST_SCORE:
             return None
         label = max((label for label in FEELINGS if FEELINGS[label] * valence > 0), key=labels.__getitem__)
@@ -126,26 +121,3 @@ def _checked_by_words(mood: float, valence: float, leans: int, clauses: list[str
         is_sure = mood >= _SURE_MOOD and abs(valence) >= _SURE_VALENCE
         return valence if is_sure and any(map(is_personal, clauses)) else 0
     return leans * max(abs(valence), _SURE_VALENCE) if leans * valence > 0 else 0
-
-
-def _by_words(clauses: list[str]) -> Feeling | None:
-    """A lexicon cannot tell a mood from a topic, so it is only believed when the speaker is in the clause."""
-    valence = _polarity([clause for clause in clauses if is_personal(clause)])
-    if abs(valence) < _LEAST_BY_WORDS:
-        return None
-    return Feeling(round(valence, 2), "happy" if valence > 0 else "sad")
-
-
-def _polarity(clauses: list[str]) -> float:
-    text = " ".join(clauses)
-    if not text.isascii():
-        # VADER spells out each emoji and is quadratic in words, so it gets only the first few.
-        text = " ".join([text.encode("ascii", "ignore").decode(), *_EMOJI.findall(text)[:3]])
-    return float(_vader().polarity_scores(text)["compound"])
-
-
-@cache
-def _vader() -> Any:
-    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
-
-    return SentimentIntensityAnalyzer()

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from datetime import date
 
 from latewood.language.dates.grammar import scan
-from latewood.language.dates.spans import DAY
+from latewood.language.dates.spans import DAY, Direction
 from latewood.language.packs import language_of
 
 _WIDE = re.compile("[０-９／．－’]")
+_TITLE_BEGAN = re.compile(r"[a-z] (?:[A-Z][a-z]* )+$")
+_TITLE_GOES_ON = re.compile(r"(?: [A-Z][a-z]+)*")
 _NARROW = str.maketrans("０１２３４５６７８９／．－’", "0123456789/.-'")
 
 
@@ -23,18 +25,20 @@ class DateMention:
     relative: bool  # False when the text spells the year, so that a reader needs no help.
 
 
-def find_dates(text: str, today: date, *, past: bool = False) -> list[DateMention]:
+def find_dates(text: str, today: date, *, past: bool = False, future: bool = False) -> list[DateMention]:
     """The dates in a text, in order. Where readings overlap, the longest wins.
 
-    A date with no direction ("in May", "周五") follows the tense of its clause, or is the nearest.
-    With `past`, as for a question to a memory, it is the latest that has begun by `today`.
+    A date with no direction ("in May", "周五") follows the tense of its clause. With no tense it is found only if one
+    way is much the nearer. With `past`, as for a question to a memory, it is the latest that has begun by `today`, and
+    with `future` the first that has not ended.
     """
     text = _narrow(text)
-    readings = [reading for grammar in language_of(text).grammars for reading in scan(grammar, text, today, past)]
+    towards = Direction.PAST if past else Direction.FUTURE if future else None
+    readings = [reading for grammar in language_of(text).grammars for reading in scan(grammar, text, today, towards)]
     readings.sort(key=lambda reading: (reading.begin, -reading.stop))
     mentions: list[DateMention] = []
     for reading in readings:
-        if not mentions or mentions[-1].stop <= reading.begin:
+        if (not mentions or mentions[-1].stop <= reading.begin) and not _is_in_title(text, reading.begin, reading.stop):
             start, end = reading.span
             mentions.append(DateMention(start, end, reading.begin, reading.stop, reading.relative))
     return mentions
@@ -72,6 +76,19 @@ def may_hold_date(text: str) -> bool:
     """A quick look that errs towards yes. If it says no, `find_dates` finds nothing."""
     text = _narrow(text)
     return any(grammar.triggers_in(text) for grammar in language_of(text).grammars)
+
+
+def _is_in_title(text: str, begin: int, stop: int) -> bool:
+    """As in "reading The Thursday Murder Club", "Friday Night Lights" and 《明天会更好》."""
+    before, words, after = text[max(0, begin - 30) : begin], text[begin:stop], text[stop : stop + 30]
+    if before.rfind("《") > before.rfind("》") and "》" in after:
+        return True
+    if not words.istitle() or any(map(str.isdigit, words)):
+        return False
+    following = len(_TITLE_GOES_ON.match(after)[0].split())  # type: ignore[index]
+    if _TITLE_BEGAN.search(before):
+        return following > 0 or words.partition(" ")[0] in ("Day", "Tomorrow", "Yesterday")
+    return following > 1 and before.rpartition(" ")[0].rpartition(" ")[2].lower() not in ("", "on", "in", "by", "until")
 
 
 def _narrow(text: str) -> str:

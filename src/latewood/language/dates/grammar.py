@@ -70,13 +70,13 @@ class Reading:
     again: Callable[[date, Direction], Span | None] | None  # Set if it can be read from another day.
 
 
-def scan(grammar: Grammar, text: str, today: date, past: bool) -> list[Reading]:
+def scan(grammar: Grammar, text: str, today: date, towards: Direction | None) -> list[Reading]:
     """The dates in a text, in order and not overlapping."""
     triggers = grammar.triggers_in(text)
     if not triggers:
         return []
     readings: list[Reading] = []
-    found = sorted(_longest(grammar, triggers, text, today, past), key=lambda reading: reading.begin)
+    found = sorted(_longest(grammar, triggers, text, today, towards), key=lambda reading: reading.begin)
     for reading in found:
         # A modifier may hold a reading of its own: 年底 in 去年年底, "Friday" in "the Friday before 9 June".
         if readings and readings[-1].stop > reading.begin:
@@ -95,7 +95,9 @@ def scan(grammar: Grammar, text: str, today: date, past: bool) -> list[Reading]:
     return [reading for reading in readings if reading.sure]
 
 
-def _longest(grammar: Grammar, triggers: Set[str], text: str, today: date, past: bool) -> Iterator[Reading]:
+def _longest(
+    grammar: Grammar, triggers: Set[str], text: str, today: date, towards: Direction | None
+) -> Iterator[Reading]:
     matches = [
         (match, rule)
         for rule in grammar.rules
@@ -108,7 +110,7 @@ def _longest(grammar: Grammar, triggers: Set[str], text: str, today: date, past:
         begin, stop = match.span()
         if any(taken[begin:stop]):
             continue
-        direction = Direction.PAST if past else _tense(grammar, text, begin, stop)
+        direction = towards or _tense(grammar, text, begin, stop)
         try:
             span = rule.resolve(match, today, direction)
             if span is None:

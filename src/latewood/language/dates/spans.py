@@ -24,7 +24,7 @@ class Direction(Enum):
 
     PAST = "the latest that has begun"
     FUTURE = "the first that has not ended"
-    NEAREST = "the closest either way"
+    NEAREST = "no tense tells: the next unless the last is much nearer, and in between neither"
     LAST = "the latest that has ended"
     NEXT = "the first that has not begun"
 
@@ -143,4 +143,18 @@ def choose(spans: list[Span], today: date, direction: Direction) -> Span:
         case Direction.NEXT:
             return min(span for span in spans if span.start > today)
         case Direction.NEAREST:
-            return min(spans, key=lambda span: max(span.start - today, today - span.end + DAY))
+            return _nearest(spans, today)
+
+
+def _nearest(spans: list[Span], today: date) -> Span:
+    """People give a bare date for what is to come more often than for what has been."""
+    ahead = min((span for span in spans if span.end > today), default=None)
+    behind = max((span for span in spans if span.end <= today), default=None)
+    if not ahead or not behind:
+        return min(spans, key=lambda span: abs(span.start - today))
+    wait, since = ahead.start - today, today - behind.end + DAY
+    if wait <= 2 * since:
+        return ahead
+    if wait >= 3.75 * since:
+        return behind
+    raise ValueError("ambiguous")

@@ -6,7 +6,7 @@ import Stemmer
 
 from latewood.language import cancellations
 from latewood.language.dates import find_dates
-from latewood.language.en import claims, dates
+from latewood.language.en import claims, dates, retelling
 from latewood.language.en.claims.words import KIN_KIND, KIN_WORD
 from latewood.language.en.dates.lexicon import NUMBERS, ORDINALS, TENS
 from latewood.language.packs import Language, read_data
@@ -54,4 +54,4 @@ def _read(sentence: str, reading: Reading) -> None:
                 reading.add(cancellations.read(clause, _CANCELLATIONS, "^'s ", LANGUAGE, reading.today))
 
 
-LANGUAGE: Language = Language(_data, [dates.GRAMMAR], _terms, _read, claims.kin_named)
+LANGUAGE: Language = Language(_data, [dates.GRAMMAR], _terms, _read, claims.kin_named, retelling)

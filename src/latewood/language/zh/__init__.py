@@ -6,7 +6,7 @@ from latewood.language import cancellations
 from latewood.language.en import LANGUAGE as ENGLISH
 from latewood.language.packs import CJK, Language, read_data
 from latewood.language.rules import Reading, compiled
-from latewood.language.zh import claims, dates
+from latewood.language.zh import claims, dates, retelling
 from latewood.language.zh.claims.clauses import clauses
 from latewood.language.zh.claims.words import ADVERB, KIN, NAME, PROVINCE, RELATIVE, SOON
 
@@ -32,7 +32,8 @@ def _terms(token: str) -> list[str]:
 
 
 def _read(sentence: str, reading: Reading) -> None:
-    if not _HAN.search(sentence):  # A Japanese or Korean word in an English sentence.
+    # An English sentence may have a Chinese, Japanese or Korean word in it.
+    if not _HAN.search(sentence) or compiled(r"(?:I|I'm|my|we) [a-z]").match(sentence):
         ENGLISH.read(sentence, reading)
         return
     claims.read(sentence, reading)
@@ -45,5 +46,5 @@ def _read(sentence: str, reading: Reading) -> None:
 
 # Characters agree by chance more often than words do, so a sentence needs more of them in its sources.
 LANGUAGE: Language = Language(
-    _data, [dates.GRAMMAR, *ENGLISH.grammars], _terms, _read, KIN.get, terms_a_word=3, least_support=0.4
+    _data, [dates.GRAMMAR, *ENGLISH.grammars], _terms, _read, KIN.get, retelling, terms_a_word=3, least_support=0.4
 )

@@ -67,7 +67,8 @@ def subjects(search: Search) -> list[str]:
     chat, fact_base = search.request.chat, search.index.fact_base
 
     def named(text: str) -> list[str]:
-        return [fact_base.key(name) for name in possible_names(text[:400]) if fact_base.knows(name)]
+        known = filter(fact_base.knows, possible_names(text[:400]))
+        return [fact_base.key(name) for name in known if fact_base.is_person(name)]
 
     people = [fact_base.key(name) for name in search.question.people] or named(chat[-1])
     if search.intent.kin:

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from itertools import zip_longest
 
 from latewood.knowledge.tree import LEVELS, Node, Place
+from latewood.language.claims import RULES
 from latewood.recall.candidates import Candidate
 from latewood.recall.retrieve import Search
 from latewood.store import messages, summaries
@@ -66,4 +67,8 @@ def _sentences(search: Search, offered: Sequence[Node], score: float, reason: st
     for round_ in zip_longest(*ranked):
         for node, sentence in sorted(filter(None, round_), key=lambda pair: -pair[1].weight):
             id_, label = f"{node.place.id}#{node.sentences.index(sentence)}", sentence.label(search.owner.name)
-            yield Candidate("summary", score, id_, label, [sentence.text], sentence.at, sentence.sources, reason)
+            said, retells = (
+                ([sentence.text], sentence.at, sentence.sources),
+                bool(sentence.role) or node.origin == RULES,
+            )
+            yield Candidate("summary", score, id_, label, *said, reason, retells=retells and not sentence.sources[1:])

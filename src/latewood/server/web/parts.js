@@ -26,7 +26,7 @@ export const iconButton = (name, label, onclick, more = {}) =>
   h("button.quiet.square", { type: "button", "aria-label": label, title: label, onclick, ...more }, icon(name));
 
 export const origin = (made) =>
-  made === "rules" ? t("origin.rules") : t("origin.model", { model: made.replace(/#[^#]*$/, "") });
+  ["rules", "learned"].includes(made) ? t("origin.rules") : t("origin.model", { model: made.replace(/#[^#]*$/, "") });
 
 export const empty = (key, ...actions) =>
   h("div.empty", ornament(), h("h2", t(`${key}.title`)), h("p.muted", t(`${key}.text`)), actions);

@@ -3,6 +3,7 @@
 from latewood.store.database import Sql
 from latewood.store.migrations import run_script
 from latewood.store.users import key_of
+from latewood.times import from_micros, offset_seconds, read_zone
 
 _CHANGES = """
 ALTER TABLE thoughts RENAME TO extractions;
@@ -42,6 +43,7 @@ _TABLES = "messages vectors tombstones jobs extractions recalls summaries profil
 
 def migrate(sql: Sql) -> None:
     run_script(sql, _CHANGES)
+    _move_from_utc(sql)
     stored = sql.execute("SELECT key, id FROM users").fetchall()
     sql.executemany("INSERT INTO new_keys VALUES (?, ?)", [(key, key_of(id_)) for key, id_ in stored])
     updates = [f"UPDATE {t} SET user_key = new_key FROM new_keys WHERE user_key = old_key" for t in _TABLES.split()]
@@ -57,3 +59,11 @@ def migrate(sql: Sql) -> None:
         run_script(sql, f"{';'.join(updates)}; {remade}; INSERT INTO new_users SELECT * FROM users;")
         run_script(sql, "DROP TABLE users; ALTER TABLE new_users RENAME TO users;")
     run_script(sql, _INDEXES)
+
+
+def _move_from_utc(sql: Sql) -> None:
+    """Format 1 kept a time that was given in UTC as it was, whatever the user's zone."""
+    for key, name in sql.execute("SELECT key, timezone FROM users WHERE timezone NOT IN ('UTC', '+00:00')").fetchall():
+        rows = sql.execute("SELECT seq, at FROM messages WHERE user_key = ? AND utc_offset = 0", (key,)).fetchall()
+        moved = [(offset_seconds(from_micros(at, read_zone(name))), key, seq) for seq, at in rows]
+        sql.executemany("UPDATE messages SET utc_offset = ? WHERE user_key = ? AND seq = ?", moved)

@@ -158,6 +158,9 @@ def _read_plain(clause: str, reading: Reading) -> str:
 
 def _subject(clause: str, reading: Reading) -> tuple[str, str]:
     """Whom the clause is about, or "", and what it says of them. Anyone's attribute is written with "my"."""
+    # A team moves to a product in the very words in which a family moves to a town.
+    if compiled(r"we (?:have |just )*moved (?:over |from [\w ]{1,30} )?to (?!an? )").match(clause):
+        return "", clause
     if own := compiled(r"(?:(?:my \w+(?: \w+)?|\w+) and I|I|we) ").match(clause):
         return SPEAKER, clause[own.end() :]
     if kin := compiled(_KIN_SUBJECT).match(clause):
@@ -235,7 +238,8 @@ def _introductions(clause: str, reading: Reading) -> None:
             for name in names(match["name"] or match["told"]):
                 if not compiled(words.NATIONALITY).fullmatch(name):
                     text = f"{reading.mention(name)} is {SPEAKER}'s {kin}."
-                    reading.add([Claim(SPEAKER, kin_named(kin) or kin, name, text)])
+                    is_new = match["kin"].lower() != kin
+                    reading.add([Claim(SPEAKER, kin_named(kin) or kin, name, text, changes=is_new)])
 
 
 def _pet(clause: str, reading: Reading) -> bool:

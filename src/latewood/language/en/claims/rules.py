@@ -140,7 +140,9 @@ _GROUPS: dict[str, list[Rule]] = {
         ),
         Rule("works_at", r"(?:(?:have )?started at|got hired (?:at|by)|teach (?:\w+ ){0,2}at) <proper>", "works at {}"),
         Rule(
-            "works_at", rf"(?:have )?joined (?={PROPER}(?: as |$))(?!.*(?:club|gym|team|group))<proper>", "works at {}"
+            "works_at",
+            rf"(?:have )?joined (?={PROPER} as an? (?!member|volunteer)|.*\b{FIRM}$)(?!.*group$)<proper>",
+            "works at {}",
         ),
         Rule("works_at", rf"am at (?!.*(?:{NOT_EMPLOYERS}))(?={PROPER} (?:now|these days)$)<proper>", "works at {}"),
         Rule("works_at", r"(?:have )?accepted (?:an?|the) (?:job )?offer (?:from|with) <proper>", "works at {}"),

@@ -86,6 +86,8 @@ _INTENT = pattern(
     r"^ ?(?:thinking(?! back)|considering|going|flying|moving|starting|heading|hosting|off to)\b"
     r"|\b(?:might(?! have)|would (?:like|love))\b"
 )
+# "The wedding is 20 October" looks ahead, and "today is 20 October" and "it is from May" do not.
+_PRESENT = pattern(r"(?<!today)(?<!\bit)(?<!date)(?: is| are|(?<=[a-z]{3})'s) (?:the )?\Z")
 _AND = pattern(r"\band\b")
 _LISTED = pattern(r" (?:an?|some) (?!.*\b(?:is|are|has|have|comes|arrives)\b)")
 _AHEAD = pattern(r"\b(?:for|to|by) (?:the )?\Z|\b(?:to (?:plan|book|arrange|schedule)|booked|scheduled) ")
@@ -117,7 +119,7 @@ def _own_tense(before: str, after: str) -> Direction:
         if _PAST.search(side):
             # In "moved it to Friday" the tense is that of the arranging.
             return Direction.NEAREST if _AHEAD.search(before) else Direction.PAST
-    return Direction.FUTURE if _INTENT.search(before) else Direction.NEAREST
+    return Direction.FUTURE if _INTENT.search(before) or _PRESENT.search(before) else Direction.NEAREST
 
 
 def count(phrase: str) -> tuple[int, int]:

@@ -134,6 +134,8 @@ def _unsaid_subject(clause: str, previous: str | None, is_dated: bool, reading: 
     rest = compiled(rf"^{ADVERB}+").sub("", clause)
     if compiled(_THIRD_PARTY).match(rest):
         return _NOBODY
+    if compiled(f"[小老阿]{words.SURNAME}").match(rest):  # 小王辞职了，搬去杭州了
+        return reading.mention(_NOBODY)
     if previous:
         return previous
     if _NOBODY in reading.people:

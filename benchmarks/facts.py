@@ -1,6 +1,6 @@
-"""How well the no-LLM rules read facts and mood, on model-written samples that they were not written from.
+"""How well facts and mood are read with no LLM, on model-written samples of plain statements.
 
-With --draw, prints facts drawn at random from the rules' output on the suites, each beside its source, for labelling.
+With --draw, prints facts drawn at random from three suites, each beside its sources, for labelling.
 """
 
 import argparse
@@ -11,7 +11,7 @@ from pathlib import Path
 
 from suites import histories
 
-from latewood import Memory
+from latewood import Memory, Settings
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -39,7 +39,7 @@ def wrong_moods(memory):
 
 def draw(memory, data, seed):
     facts = []
-    for suite in ("locomo", "realtalk", "beam", "gvd-en", "gvd-zh"):
+    for suite in ("locomo", "realtalk", "beam"):
         for history in histories(data, suite):
             user = f"{suite}/{history['user']}"
             memory.add(history["messages"], user=user)
@@ -47,27 +47,31 @@ def draw(memory, data, seed):
             facts += [(user, fact) for fact in memory.facts(user=user, history=True)]
     print(len(facts), "facts")
     for number, (user, fact) in enumerate(random.Random(seed).sample(facts, 100), 1):
-        [source] = memory.messages(user=user, ids=fact.sources[:1])
-        start = max(0, source.content.find(fact.value) - 110)
-        print(f"{number}. {fact.text} <= {source.name or 'User'}: {source.content[start : start + 200]!r}")
+        span = fact.spans[0]
+        [source] = memory.messages(user=user, ids=[span.message])
+        *_, before = [source, *memory.page_messages(user=user, beyond=source.id, newest_first=True, limit=1).messages]
+        around = source.content[max(0, span.start - 300) : span.stop + 150]
+        print(f"{number}. [{fact.subject}] {fact.text}")
+        print(f"   before: {before.name or before.role}: {before.content[-200:]!r}")
+        print(f"   source: {source.at:%Y-%m-%d %a} {source.name or source.role}: {around!r}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--draw", type=Path, metavar="DATA", help="the folder that holds suites/")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--reader", default="learned")
     parser.add_argument("--misses", action="store_true")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
+    settings = Settings(reader=args.reader)
+    with tempfile.TemporaryDirectory() as folder, Memory(Path(folder, "db"), settings=settings, background=False) as m:
         if args.draw:
-            with Memory(Path(folder, "draw.db"), embedder=False, background=False) as memory:
-                draw(memory, args.draw, args.seed)
+            draw(m, args.draw, args.seed)
             return
-        with Memory(Path(folder, "rules.db"), background=False) as memory:
-            for title, results in (("facts", list(wrong_facts(memory))), ("moods", list(wrong_moods(memory)))):
-                print(f"{title}: {results.count(None)} of {len(results)} right")
-                if args.misses:
-                    print(*filter(None, results), sep="\n")
+        for title, results in (("facts", list(wrong_facts(m))), ("moods", list(wrong_moods(m)))):
+            print(f"{title}: {results.count(None)} of {len(results)} right")
+            if args.misses:
+                print(*filter(None, results), sep="\n")
 
 
 if __name__ == "__main__":
