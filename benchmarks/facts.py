@@ -49,7 +49,7 @@ def draw(memory, data, seed):
     for number, (user, fact) in enumerate(random.Random(seed).sample(facts, 100), 1):
         span = fact.spans[0]
         [source] = memory.messages(user=user, ids=[span.message])
-        *_, before = [source, *memory.page_messages(user=user, beyond=source.id, newest_first=True, limit=1).messages]
+        *_, before = [source, *memory.page_messages(user=user, beyond=source.id, newest_first=True, limit=1)[0]]
         around = source.content[max(0, span.start - 300) : span.stop + 150]
         print(f"{number}. [{fact.subject}] {fact.text}")
         print(f"   before: {before.name or before.role}: {before.content[-200:]!r}")
