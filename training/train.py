@@ -1,4 +1,4 @@
-"""Trains the reader on the train writers' histories, on the processor, and writes its weights into the package."""
+"""Trains the reader on the train and focus histories, on the processor, and writes its weights into the package."""
 
 import argparse
 import random
