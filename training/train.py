@@ -43,7 +43,7 @@ def train(network: Network, epochs: list[list[Example]], tokens: Encoded, pace: 
     )
     plan = [batches(seen, tokens, rng) for seen in epochs]
     steps, step = sum(map(len, plan)), 0
-    for epoch, some in enumerate(plan, 1):
+    for number, some in enumerate(plan, 1):
         total = 0.0
         for batch in some:
             step += 1
@@ -54,7 +54,7 @@ def train(network: Network, epochs: list[list[Example]], tokens: Encoded, pace: 
             torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0, foreach=True)
             optimiser.step()
             total += cost.item()
-        print(f"epoch {epoch}: loss {total / len(some):.3f}, {time.monotonic() - started:.0f} s", flush=True)
+        print(f"epoch {number}: loss {total / len(some):.3f}, {time.monotonic() - started:.0f} s", flush=True)
 
 
 def epoch(histories: list[History], varied: list[Example], rng: random.Random) -> list[Example]:

@@ -8,6 +8,7 @@ from latewood.arguments import read_count
 from latewood.errors import InputError
 from latewood.knowledge.profiles import in_order, profile_text
 from latewood.language.block import one_line, wrap
+from latewood.language.claims import ASSISTANT
 from latewood.language.tokens import estimate_tokens
 from latewood.memory import Memory
 from latewood.models.prompting import Prompts
@@ -147,7 +148,7 @@ def _system(prompt: str, today: date, profile: Profile, found: Recollection, fol
     notes.append(found.text)
     parts = [prompt, f"Today is {weekday}, {today}.", wrap("\n".join(filter(None, notes))) or "You have no notes yet."]
     if follow_up:
-        parts.append(_KEEP_PROMISE if follow_up.subject == "assistant" else _ASK_AFTER)
+        parts.append(_KEEP_PROMISE if follow_up.subject == ASSISTANT else _ASK_AFTER)
     return "\n".join(parts)
 
 

@@ -16,9 +16,9 @@ from latewood.ingest.feedback import add_feedback
 from latewood.ingest.messages import add_messages
 from latewood.integrity import check
 from latewood.jobs.base import handlers
+from latewood.jobs.embed import drop_vectors
 from latewood.jobs.rebuild import rebuild_with_llm
 from latewood.jobs.rederive import queue_everyone
-from latewood.jobs.reindex import drop_vectors
 from latewood.jobs.worker import Worker
 from latewood.knowledge.fact_base import UNNAMED
 from latewood.language.tokens import estimate_tokens

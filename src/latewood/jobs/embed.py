@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from latewood.engine import Engine
-from latewood.errors import ModelError
-from latewood.jobs.base import Kind, block_of, blocks
+from latewood.errors import InputError, ModelError
+from latewood.jobs.base import Kind, block_of, blocks, queue
 from latewood.jobs.worker import Interrupted, Outage
 from latewood.language.passages import unpack_spans
 from latewood.models.vectorizer import Vectors, quantised
 from latewood.store import users, vectors
-from latewood.store.database import batches
+from latewood.store.database import batches, clear_rows
 from latewood.store.jobs import Job, Work
 
 # Embedding is the slowest step, and a reply says what it is about at its start. Words still find the rest.
@@ -63,3 +63,16 @@ def embed(
             users.save(sql, replace(owner, embedder=vectorizer.name))
             still = set(vectors.missing(sql, user_key, seqs))  # Some may have been erased, or cut anew, meanwhile.
             vectors.insert(sql, owner, [(row[0], len(part), part.tobytes()) for row, part in parts if row in still])
+
+
+def drop_vectors(engine: Engine, user: str | None) -> None:
+    """Queue them afresh for the engine's embedder."""
+    if not engine.vectorizer:
+        raise InputError("reindex needs an embedder, and this Memory was opened without one.")
+    engine.vectorizer.passages(["ready"])  # An embedder that does not work must not cost the vectors there are.
+    for stored in engine.owners(user):
+        with engine.database.write() as sql:
+            if owner := users.touch(sql, stored.key):
+                clear_rows(sql, "vectors", owner.key)
+                users.save(sql, replace(owner, embedder=engine.vectorizer.name), new_epoch=True)
+                queue(sql, owner.key, embedding_work(range(1, owner.last_seq + 1)))
