@@ -185,6 +185,29 @@ def test_a_summary_says_what_happened_and_what_changed(hear, shared, user):
     assert "Ana passed" in shared.timeline(user=user)[0].text
 
 
+@pytest.mark.parametrize(("scrap", "news"), [("Ah, Friday.", "I take metformin."), ("周五啦。", "我对虾过敏。")])
+def test_a_summary_quotes_no_scrap_beside_a_fact(hear, shared, user, scrap, news):
+    [fact] = hear(scrap, news)
+    [day] = shared.timeline(user=user)
+    assert fact.text in day.text and scrap[:2] not in day.text
+
+
+def test_a_day_of_scraps_still_has_a_summary(hear, shared, user):
+    hear("Any risotto tips?")
+    assert "risotto" in shared.timeline(user=user)[0].text
+
+
+@pytest.mark.parametrize(
+    ("text", "relations"),
+    [
+        ("Good idea. I work at Harlow Freight as a data analyst, so most want dashboards.", ["job", "works_at"]),
+        ("我把烟戒了", ["avoids"]),
+    ],
+)
+def test_what_a_rule_says_in_full_is_not_a_second_fact(hear, text, relations):
+    assert sorted(fact.relation for fact in hear(text)) == relations
+
+
 def test_a_profile_has_open_facts_in_their_sections(hear, shared, user):
     hear("My sertraline dose is 50 mg.", "I pay £950 a month in rent.")
     lines = {line.section: line.text for line in shared.profile(user=user, at="2025-11-05").lines}

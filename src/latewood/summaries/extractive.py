@@ -25,6 +25,7 @@ SENTENCES = {"session": 4, "day": 5, "week": 7, "month": 10}
 # What a sentence gains from terms that others share. A week is about what came up again.
 _RECURRING = {"session": 0.5, "day": 0.5, "week": 1.0, "month": 0.5}
 _FACT = 1.5  # The least weight of a fact. Quotations seldom reach it beside them.
+_LEAST_SIZE = 3  # telling words. A shorter quotation seldom stands alone, unless it gives the reason for a mood.
 _READ = 2000  # characters of each message
 _LONGEST = 70  # tokens
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
@@ -38,7 +39,8 @@ def weighed(message: Message, extraction: Extraction | None, spell: Callable[[st
     told = [replace(one, text=one_line(spell(one.text))) for one in _told(message, extraction)]
     if any(claim.text for claim in extraction.claims):
         return told
-    return told + [replace(one, weight=round(one.weight / 2, 3)) for one in _quoted(message, extraction)]
+    quoted = _quoted(message, extraction, least_size=0 if extraction.feeling else _LEAST_SIZE)
+    return told + [replace(one, weight=round(one.weight / 2, 3)) for one in quoted]
 
 
 def _told(message: Message, extraction: Extraction) -> Iterator[Sentence]:
@@ -55,7 +57,7 @@ def _told(message: Message, extraction: Extraction) -> Iterator[Sentence]:
         yield Sentence(text, message.at, (message.id,), _FACT + abs(extraction.feeling.valence))
 
 
-def _quoted(message: Message, extraction: Extraction | None) -> Iterator[Sentence]:
+def _quoted(message: Message, extraction: Extraction | None, least_size: int = 0) -> Iterator[Sentence]:
     values = [claim.value for claim in extraction.claims if claim.value] if extraction else []
     importance = message.importance if message.importance is not None else extraction.importance if extraction else 0
     opening = message.content[:_READ]
@@ -72,6 +74,7 @@ def _quoted(message: Message, extraction: Extraction | None) -> Iterator[Sentenc
             + 0.3 * bool(_SPECIFIC.search(text))
             - 0.7 * is_question(said)
             - 1.0 * (message.role == "assistant")
+            - 2.0 * (size < least_size)
             - 3.0 * is_pleasantry(said)
         )
         yield Sentence(text, message.at, (message.id,), round(weight, 3), message.role, message.name)

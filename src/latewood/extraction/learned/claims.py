@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from latewood.extraction.learned.heads import Clause, Span
 from latewood.extraction.learned.reader import Findings
-from latewood.extraction.learned.spans import overlap
+from latewood.extraction.learned.spans import overlap, snapped
 from latewood.extraction.learned.wording import Statement, Wording
 from latewood.language.claims import ASSISTANT, DATED, LEARNED, SPEAKER, Claim
 from latewood.language.dates import may_hold_date
@@ -14,7 +14,7 @@ from latewood.language.packs import has_cue, language_of
 from latewood.language.relations import KINSHIPS, RELATIONS, of_kind, relation
 from latewood.language.rules import read_claims
 from latewood.language.support import fits_relation
-from latewood.language.terms import terms
+from latewood.language.terms import stems
 from latewood.records import Message
 
 # How likely a relation must be. A single one closes the fact before it, and a miss only leaves an open fact.
@@ -64,9 +64,9 @@ def _place(claim: Claim, text: str) -> Span:
 
 
 def _says_it_all(ruled: Sequence[Claim], clause: Clause, text: str) -> bool:
-    said = set(terms(" ".join(claim.text for claim in ruled)))
-    values, is_dated = (text[start:stop] for start, stop in clause.values), any(claim.days for claim in ruled)
-    return bool(ruled) and all(said.issuperset(terms(one)) or (is_dated and may_hold_date(one)) for one in values)
+    said, is_dated = set(stems(" ".join(claim.text for claim in ruled))), any(claim.days for claim in ruled)
+    values = (text[slice(*snapped(text, value))] for value in clause.values)
+    return bool(ruled) and all(said.issuperset(stems(one)) or (is_dated and may_hold_date(one)) for one in values)
 
 
 def _noted(claim: Claim, clause: Clause) -> Claim:
