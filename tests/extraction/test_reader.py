@@ -170,6 +170,28 @@ def test_what_is_vital_fades_more_slowly_than_a_lunch(hear):
     assert drug.strength > 5 * lunch.strength
 
 
+def test_a_piece_of_a_long_sentence_comes_with_its_lead_up(hear):
+    facts = hear(
+        "I've moved the bakery's accounts over to a cash basis for this tax year, which Odile confirmed with me on "
+        "October 3, but I'm not sure that I am recording the deposits correctly."
+    )
+    [confirmed] = [fact for fact in facts if "Odile" in fact.text]
+    assert "cash basis" in confirmed.text
+
+
+def test_an_event_taken_for_a_plan_keeps_its_year(hear):
+    [hired] = hear(
+        "I'm wondering whether to take on a second apprentice like Bruno, who I hired on June 3 at £14 an hour for "
+        "three days a week, or to wait until the spring orders are in."
+    )
+    assert hired.relation == "event" and "(2025-06-03)" in hired.text
+
+
+def test_a_date_just_past_is_not_put_in_next_year(hear):
+    [fact] = hear("I'm thinking about Ilse's resignation on October 29")
+    assert "2026" not in fact.text
+
+
 def test_a_summary_says_what_happened_and_what_changed(hear, shared, user):
     hear(
         "Morning! What a grey day, isn't it? Anyway I passed my driving test yesterday.",

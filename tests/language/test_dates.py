@@ -156,6 +156,15 @@ def test_a_message_is_read_by_its_day_and_tense(text: str, expected: str) -> Non
     assert read(text) == expected
 
 
+@pytest.mark.parametrize("text", ["The deadline has been extended through March 18", "我报了3月20号的课"])
+def test_a_tense_does_not_throw_a_nearby_day_into_another_year(text: str) -> None:
+    assert read(text)[:4] in ("", "2024")
+
+
+def test_a_question_looks_back_a_whole_year() -> None:
+    assert read("What did I do on March 18?", past=True) == "2023-03-18"
+
+
 @pytest.mark.parametrize(("text", "expected"), rows(QUESTIONS))
 def test_a_question_looks_back(text: str, expected: str) -> None:
     assert read(text, past=True) == expected

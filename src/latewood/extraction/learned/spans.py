@@ -45,6 +45,13 @@ def with_lead_up(content: str, span: Span, barriers: Sequence[Span]) -> Span | N
     return snapped(content, (starts[-1], span[1]))
 
 
+def sentence_around(content: str, span: Span) -> Span:
+    """The sentence in which the span starts, as far as it is near."""
+    offset = max(0, span[0] - 2 * _REACH)
+    near = sentence_spans(content[offset : span[1] + _REACH])
+    return next(((offset + start, offset + stop) for start, stop in near if offset + stop > span[0]), span)
+
+
 def overlap(one: Span, other: Span) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from latewood.extraction.learned.heads import Clause, Span
 from latewood.extraction.learned.reader import Findings
-from latewood.extraction.learned.spans import snapped, whole, with_lead_up
+from latewood.extraction.learned.spans import sentence_around, snapped, whole, with_lead_up
 from latewood.language.claims import SPEAKER
 from latewood.language.dates import DateMention, find_dates, format_span
 from latewood.language.names import kin_of
@@ -23,11 +23,13 @@ from latewood.language.tokens import estimate_tokens
 from latewood.records import Message
 
 _LONGEST, _LONGEST_QUESTION, _LONGEST_TOPIC = 70, 28, 8  # tokens
-_SHORT = 55  # tokens
+_SHORT, _LONG_SENTENCE = 55, 25  # tokens
 _LEAST_CONFIDENCE = (0.6, 0.78, 0.92)  # with no reason for doubt, with one, and with two
 _SURE_TOPIC = 0.6
 _FEW_TERMS = 5
+_DOUBTFUL_DAYS, _UNLIKELY_DAYS = 183, 300  # from today. The same date of another year is nearer, or much nearer.
 _TIMELESS = ("birthday", "birth_year", "routine", "style")
+_CLOSING = 600  # characters of the message before in which its question is looked for
 _AROUND = 80  # characters on each side in which a date's tense, or a joke, is looked for
 
 
@@ -75,8 +77,10 @@ class Statement:
             wording: Wording | None = Wording(written_in(self.said).phrase(self.clause.kind, self._text))
         elif self._question and self.clause.flags["answer"] > 0.5:
             wording = self._answered()
+        elif self._is_cut_loose or (self._leans and not self._topic):
+            wording = self._quoted_with_lead_up()
         else:
-            wording = self._told() if self._topic or not self._leans else self._quoted_with_lead_up()
+            wording = self._told()
         if not wording:
             return None
         text, language = wording.text, written_in(f"{self.said} {self._question * bool(wording.also)}")
@@ -125,7 +129,7 @@ class Statement:
             return None
         if span := with_lead_up(content, self.span, [*self.found.quotations, *self.found.secrets]):
             return Wording(written_in(self.said).phrase("says", SPEAKER, _words(content, span)), leans=True)
-        return replace(self._answered(), leans=True) if self._question else None
+        return replace(self._answered(), leans=True) if self._question and not self._is_in_prose else None
 
     def _told(self) -> Wording:
         language, text, subject, opening = written_in(self.said), self._text, self._subject, self.clause.opening
@@ -168,10 +172,24 @@ class Statement:
     def _leans_on_pronoun(self) -> bool:
         return written_in(self.said).retelling.is_pronoun(self._subject)
 
+    @cached_property
+    def _is_in_prose(self) -> bool:
+        """Whether it is in a long sentence. Chinese runs whole clauses together, so there length tells nothing."""
+        start, stop = sentence_around(self.message.content, self.span)
+        return not CJK_RUN.search(self.said) and estimate_tokens(self.message.content[start:stop]) > _LONG_SENTENCE
+
+    @property
+    def _is_cut_loose(self) -> bool:
+        """As "with 70 guests" is, or "which Ana confirmed": it starts inside a long sentence, and not with a subject."""
+        is_inside = sentence_around(self.message.content, self.span)[0] < self.span[0]
+        has_subject = self._subject and self.said.startswith(self._subject) and self.clause.edges[0] > 0.5
+        is_whole = has_subject or self.clause.opening or has_cue("opens_with_me", self.said)
+        return self._is_in_prose and is_inside and not is_whole and self.clause.kind != "style"
+
     @property
     def _leans(self) -> bool:
         is_vague = has_cue("points_back", self.said) and len(terms(self.said)) <= _FEW_TERMS
-        lacks_topic = self.clause.flags["about"] > (0.03 if is_vague else 0.4)
+        lacks_topic = self.clause.flags["about"] > (0.03 if is_vague else 0.1 if self._is_in_prose else 0.4)
         return self._leans_on_pronoun or self.clause.opening == "+about" or lacks_topic
 
     @cached_property
@@ -197,20 +215,29 @@ class Statement:
         asking = next(iter(self.previous), self.message)
         if (asking.role, asking.name) == (self.message.role, self.message.name):
             return ""
-        question = next(filter(is_question, reversed(sentences(asking.content[-600:]))), "")
+        closing = sentences(asking.content[-_CLOSING:])[len(asking.content) > _CLOSING :]  # The first may be cut.
+        question = next(filter(is_question, reversed(closing)), "")
         return clipped(" ".join(question.replace(SPEAKER, " ").split()), _LONGEST_QUESTION)
 
     @cached_property
     def _dates(self) -> list[DateMention]:
-        """With their places in the message. The reader knows a plan from an event better than the tense tells."""
-        kind, (start, stop) = self.clause.kind, self.span
+        """The reader knows a plan from an event better than the tense tells, unless that puts a date far off."""
+        kind = self.clause.kind
         if kind in _TIMELESS:
             return []
-        offset, is_sure = max(0, start - _AROUND), self.clause.kinds[kind] > 0.7
-        past, future = is_sure and kind == "event", is_sure and kind in ("plan", "promise")
-        found = find_dates(
-            self.message.content[offset : stop + _AROUND], self.message.at.date(), past=past, future=future
-        )
+        is_sure = self.clause.kinds[kind] > 0.7
+        found = self._find_dates(past=is_sure and kind == "event", future=is_sure and kind in ("plan", "promise"))
+        distance = max((abs((one.start - self.message.at.date()).days) for one in found), default=0)
+        if distance > _DOUBTFUL_DAYS and ((by_tense := self._find_dates()) or distance > _UNLIKELY_DAYS):
+            return by_tense
+        return found
+
+    def _find_dates(self, *, past: bool = False, future: bool = False) -> list[DateMention]:
+        """With their places in the message."""
+        start, stop = self.span
+        offset = max(0, start - _AROUND)
+        around = self.message.content[offset : stop + _AROUND]
+        found = find_dates(around, self.message.at.date(), past=past, future=future)
         moved = (replace(one, begin=one.begin + offset, stop=one.stop + offset) for one in found)
         return [one for one in moved if start <= one.begin and one.stop <= stop]
 

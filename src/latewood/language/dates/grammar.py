@@ -11,6 +11,7 @@ from latewood.language.dates.spans import DAY, Direction, Span
 # No rule looks further than this from its match, which keeps the scan linear.
 _REACH = 40
 _CLAUSE_REACH = 80
+_FARTHEST_DAY = 350  # days. Beyond it the same date is within two weeks of today, so the tense is in doubt.
 
 
 def pattern(source: str) -> Pattern[str]:
@@ -115,7 +116,10 @@ def _longest(
             span = rule.resolve(match, today, direction)
             if span is None:
                 continue
-            yield _reading(rule, match, span, direction)
+            reading = _reading(rule, match, span, direction)
+            if reading.again and not towards and span.end - span.start == DAY:
+                reading.sure &= abs((span.start - today).days) <= _FARTHEST_DAY
+            yield reading
         except (ValueError, OverflowError):
             pass
         taken[begin:stop] = b"\1" * (stop - begin)
