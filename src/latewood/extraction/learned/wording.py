@@ -180,7 +180,7 @@ class Statement:
 
     @property
     def _is_cut_loose(self) -> bool:
-        """As "with 70 guests" is, or "which Ana confirmed": it starts inside a long sentence, and not with a subject."""
+        """Like "with 70 guests" or "which Ana confirmed", it starts inside a long sentence and with no subject."""
         is_inside = sentence_around(self.message.content, self.span)[0] < self.span[0]
         has_subject = self._subject and self.said.startswith(self._subject) and self.clause.edges[0] > 0.5
         is_whole = has_subject or self.clause.opening or has_cue("opens_with_me", self.said)
