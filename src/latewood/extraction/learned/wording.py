@@ -173,15 +173,19 @@ class Statement:
         return written_in(self.said).retelling.is_pronoun(self._subject)
 
     @cached_property
+    def _sentence(self) -> Span:
+        return sentence_around(self.message.content, self.span)
+
+    @cached_property
     def _is_in_prose(self) -> bool:
         """Whether it is in a long sentence. Chinese runs whole clauses together, so there length tells nothing."""
-        start, stop = sentence_around(self.message.content, self.span)
+        start, stop = self._sentence
         return not CJK_RUN.search(self.said) and estimate_tokens(self.message.content[start:stop]) > _LONG_SENTENCE
 
     @property
     def _is_cut_loose(self) -> bool:
         """Like "with 70 guests" or "which Ana confirmed", it starts inside a long sentence and with no subject."""
-        is_inside = sentence_around(self.message.content, self.span)[0] < self.span[0]
+        is_inside = self._sentence[0] < self.span[0]
         has_subject = self._subject and self.said.startswith(self._subject) and self.clause.edges[0] > 0.5
         is_whole = has_subject or self.clause.opening or has_cue("opens_with_me", self.said)
         return self._is_in_prose and is_inside and not is_whole and self.clause.kind != "style"
