@@ -25,9 +25,11 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Trains the reader's weights from training/histories, and prints how they do on writers that it has not seen.
+# Trains the reader and the linker from training/histories, and prints how they do on writers that they have not seen.
 reader: .venv/installed-train
-	$(BIN)/python -m training.train
+	mkdir -p build
+	$(BIN)/python -m training.train build/first-stage.onnx
+	$(BIN)/python -m training.train_linker build/first-stage.onnx
 	$(BIN)/python -m training.measure test
 
 # DATA is the folder that holds suites/. PEERS may name a Python that already has what .venv-bench gets.

@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from latewood.extraction.learned import reader
+from latewood import Memory
+from latewood.extraction.learned import linker, reader
 from latewood.extraction.learned.tokens import encode
 from latewood.models.embedder import LocalEmbedder, token_encoder
 from training import histories
@@ -12,7 +13,7 @@ from training.variants import examples, variants
 
 
 def test_every_history_is_fiction_and_no_writer_is_in_two_parts():
-    parts = [histories.load(part) for part in ("train", "focus", "dev", "test")]
+    parts = [histories.load(part) for part in ("train", "focus", "changes", "dev", "test")]
     assert all("fiction" in one.title or "虚构" in one.title for part in parts for one in part)
     writers = [{one.writer for one in part} for part in parts]
     assert all(writers) and sum(map(len, writers)) == len(set().union(*writers))
@@ -43,7 +44,31 @@ def test_a_network_learns_what_it_is_shown_and_the_package_runs_it(tmp_path, mon
     network = train.Network()
     train.train(network, [shown] * 40, train.encoded(shown), 1, random.Random(0))
     network.export(tmp_path / "reader.onnx")
-    monkeypatch.setattr(reader, "_network", lambda: reader.open_session(tmp_path / "reader.onnx"))
+    monkeypatch.setattr(reader, "network", lambda _: reader.open_session(tmp_path / "reader.onnx"))
     turn = next(one.turn for one in shown if one.turn.labels)
     found = reader.read(encode(turn.text, turn.role, None, token_encoder(LocalEmbedder())), [])
     assert [clause.kind for clause in found.clauses] == [label.kind for label in turn.labels]
+
+
+def test_the_linker_learns_a_history_and_the_package_links_it(tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    from training import links, train, train_linker
+
+    (file := tmp_path / "01.txt").write_text(
+        "= Ana (fiction)\n@ 2025-01-01 10:00\nU {{My rent is [[900]] |1 money}}\nU {{I keep [[bees]] |2 hobby}}\n"
+        "U {{My desk is [[4B]] |3 work}}\nU {{My desk is [[6B]] |4 work near=3}}\nU {{I pay [[950]] |5 money ends=2}}\n"
+    )
+    [history], model = histories.read(file), links.Model()
+    model.reader.load(reader.FOLDER / "reader.onnx")
+    tokens, rng = train.encoded(examples(history)), random.Random(0)
+    train_linker.train_together(model, [history] * 3, tokens, rng)
+    train_linker.train_alone(model, train_linker.readings(model, [history], tokens, rng), rng, epochs=300)
+    train_linker.export(model, tmp_path)
+    sessions = {path.stem: reader.open_session(path) for path in tmp_path.glob("*.onnx")}
+    for module in (reader, linker):
+        monkeypatch.setattr(module, "network", sessions.get)
+    with Memory(tmp_path / "memory.db", background=False) as memory:
+        memory.add([turn.text for turn in history.turns], user="ana")
+        memory.consolidate()
+        closed = [fact.value for fact in memory.facts(user="ana", history=True) if fact.valid_until]
+    assert closed == ["bees"]  # The labels are nonsense, so only this training can have taught them.

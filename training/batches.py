@@ -31,6 +31,7 @@ class Row:
     tags: np.ndarray
     mood: int
     claims: list[tuple[np.ndarray, list[int]]]  # the tokens of each, and its kind, opening, weight, topic and flags
+    labels: list[Label]  # those of the claims
 
 
 def key(turn: Turn) -> tuple[str, str, str | None]:
@@ -48,7 +49,11 @@ def batches(examples: list[Example], encoded: Encoded, rng: random.Random) -> li
 
 
 def loss(network: Network, batch: list[Example], encoded: Encoded, rng: random.Random) -> Tensor:
-    rows = [row for one in batch for row in _rows(one, encoded, rng)]
+    return read_rows(network, [row for one in batch for row in rows_of(one, encoded, rng)])[0]
+
+
+def read_rows(network: Network, rows: list[Row]) -> tuple[Tensor, Tensor, Tensor]:
+    """The loss, and for the tokens that are read the scores and the last layer."""
     first, size = max(row.stretch.first for row in rows), max(len(row.tags) for row in rows)
     states = np.zeros((len(rows), first + size, rows[0].stretch.states.shape[1]), np.float16)
     marks = np.zeros((*states.shape[:2], rows[0].stretch.marks.shape[1]), np.int64)
@@ -59,14 +64,14 @@ def loss(network: Network, batch: list[Example], encoded: Encoded, rng: random.R
         tags[place, : len(row.tags)] = row.tags
     mask = torch.from_numpy(present)
     with torch.autocast("cpu", torch.bfloat16, enabled=_HAS_BFLOAT16):
-        scores, keys = network(torch.from_numpy(states).float(), torch.from_numpy(marks), first, mask[:, None, None])
-    scores, keys = scores.float(), keys.float()
+        found = network(torch.from_numpy(states).float(), torch.from_numpy(marks), first, mask[:, None, None])
+    scores, keys, hidden = (part.float() for part in found)
     by_token = binary_loss(scores[..., COLUMNS["tags"]], torch.from_numpy(tags), reduction="none") @ _TAG_WEIGHTS
     # A long message counts for more than a short one, but not by its length.
     total = ((by_token * mask[:, first:]).sum(1) / mask[:, first:].sum(1).sqrt()).sum() / 4
     felt = (scores[..., COLUMNS["mood"]] * mask[:, first:, None]).sum(1) / mask[:, first:].sum(1, keepdim=True)
     total += cross_entropy(felt, torch.tensor([row.mood for row in rows]), reduction="sum")
-    return (total + _claim_loss(rows, scores, keys, mask)) / 32
+    return (total + _claim_loss(rows, scores, keys, mask)) / 32, scores, hidden
 
 
 def _claim_loss(rows: list[Row], scores: Tensor, keys: Tensor, mask: Tensor) -> Tensor | float:
@@ -92,19 +97,20 @@ def _claim_loss(rows: list[Row], scores: Tensor, keys: Tensor, mask: Tensor) -> 
     return total
 
 
-def _rows(one: Example, encoded: Encoded, rng: random.Random) -> Iterator[Row]:
+def rows_of(one: Example, encoded: Encoded, rng: random.Random) -> Iterator[Row]:
     turn = one.turn
     leans = any("answer" in label.flags or (label.about and label.about[0]) for label in turn.labels)
     earlier = [] if not leans and rng.random() < _WITHOUT_CONTEXT else [encoded[key(other)] for other in one.earlier]
     for number, stretch in enumerate(stretches(encoded[key(turn)], earlier)):
         spans = stretch.spans[stretch.first :]
         mood = MOODS.index(turn.mood or "") if turn.role == "user" and not number else _UNKNOWN
-        row = Row(stretch, np.zeros((len(spans), len(TAGS)), np.float32), mood, [])
+        row = Row(stretch, np.zeros((len(spans), len(TAGS)), np.float32), mood, [], [])
         marked = {"quoted": list(turn.quoted), "secret": list(turn.secrets), "value": [], "subject": []}
         for label in turn.labels:
             if len(tokens := _within(spans, label.clause)):
                 row.tags[tokens[0] : tokens[-1] + 1, 0] = row.tags[tokens[0], 1] = row.tags[tokens[-1], 2] = 1
                 row.claims.append((tokens, _targets(label, stretch, tokens[0])))
+                row.labels.append(label)
                 marked["value"] += label.values
                 marked["subject"] += [label.subject] if label.subject else []
         for tag, some in marked.items():

@@ -50,10 +50,11 @@ class History:
     writer: str
     title: str
     turns: list[Turn] = field(default_factory=list)
+    questions: list[tuple[int, str]] = field(default_factory=list)  # each with the claim that answers it
 
 
 def load(part: str) -> list[History]:
-    """The histories of "train", "focus", "dev" or "test". No writer is in two of them."""
+    """The histories of "train", "focus", "changes", "dev" or "test". No writer is in two of them."""
     return [history for file in sorted((FOLDER / part).glob("*/*.txt")) for history in read(file)]
 
 
@@ -66,15 +67,23 @@ def read(file: Path) -> list[History]:
                 histories.append(History(file.parent.name, line[2:]))
             elif line.startswith("@ "):
                 at = datetime.fromisoformat(line[2:].strip())
+            elif line.startswith("? ") and histories:
+                _add_question(histories[-1], *line[2:].partition(" ")[::2])
             elif (message := _MESSAGE.fullmatch(line.rstrip())) and histories and at:
                 _add_turn(histories[-1].turns, message, at)
             elif line.strip():
-                raise ValueError("a line starts with '= ', '@ ', 'U ', 'U:Name ' or 'A ', and the first two come first")
+                raise ValueError("a line starts with '= ', then '@ ', and then 'U ', 'U:Name ', 'A ' or '? '")
         except ValueError as error:
             faults.append(f"{file}:{number}: {error}")
     if faults:
         raise ValueError("\n".join(faults))
     return histories
+
+
+def _add_question(history: History, number: str, question: str) -> None:
+    if number not in {str(label.number) for turn in history.turns for label in turn.labels} or not question:
+        raise ValueError("a question follows '? ' and the number of the claim that answers it")
+    history.questions.append((int(number), question))
 
 
 def _add_turn(turns: list[Turn], message: re.Match[str], at: datetime) -> None:

@@ -1,4 +1,4 @@
-"""Prints how well the installed reader does on writers that it was not trained on, through the public API."""
+"""Prints how well the reader and the linker do on unseen writers, through the public API."""
 
 import argparse
 import tempfile
@@ -8,8 +8,10 @@ from pathlib import Path
 from statistics import fmean
 
 from latewood import Fact, Memory, Settings
+from latewood.extraction.learned import reader
 from latewood.language.feelings import FEELINGS
 from latewood.language.relations import relation
+from training import probes
 from training.histories import History, Turn, load
 
 Mark = tuple[str, bool, str]  # a measure, whether one trial of it went well, and what was tried
@@ -20,6 +22,7 @@ MEASURES = {
     "relation": "facts of a one-value relation, such as lives_in, whose message has a claim of that kind",
     "mood found": "messages with a labelled mood that get one of the same sign",
     "mood right": "moods given that are labelled with the same sign",
+    **probes.MEASURES,
 }
 
 
@@ -37,6 +40,7 @@ def marks(memory: Memory, user: str, history: History) -> Iterator[Mark]:
     for fact in facts:
         yield from _fact_marks(fact, turns)
     yield from _mood_marks(memory, user, turns)
+    yield from probes.probe(memory, user, history, facts)
 
 
 def _fact_marks(fact: Fact, turns: dict[str, Turn]) -> Iterator[Mark]:
@@ -64,9 +68,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="; ".join(f"{k}: {v}" for k, v in MEASURES.items()))
     parser.add_argument("part", choices=["dev", "test"], help="choose settings on dev, and only report test")
     parser.add_argument("--reader", default="learned")
+    parser.add_argument("--weights", type=Path, default=reader.FOLDER, help="a folder that training wrote")
     parser.add_argument("--misses", choices=MEASURES, help="list the misses of this measure")
     arguments, results = parser.parse_args(), defaultdict(lambda: defaultdict(list))
-    settings = Settings(reader=arguments.reader)
+    settings, reader.FOLDER = Settings(reader=arguments.reader), arguments.weights
     with tempfile.TemporaryDirectory() as folder, Memory(Path(folder, "db"), settings=settings, background=False) as m:
         for number, history in enumerate(load(arguments.part)):
             for measure, went_well, tried in marks(m, str(number), history):

@@ -3,7 +3,9 @@
 import warnings
 from pathlib import Path
 
+import onnx
 import torch
+from onnx import numpy_helper
 from onnxruntime.quantization import quantize_dynamic
 from safetensors import safe_open
 from torch import Tensor, nn
@@ -13,6 +15,8 @@ from latewood.extraction.learned.heads import POINTER, WIDTH
 from latewood.extraction.learned.tokens import LAYERS, MARKS
 from latewood.models.checkpoint import SAFETENSORS, on_hub
 from latewood.models.embedder import DEFAULT_MODEL
+
+Axes = dict[str, dict[int, str]]  # of each input or output, those whose length varies
 
 HIDDEN, HEADS, DEPTH = 384, 12, 2
 _DROPOUT = 0.1
@@ -67,20 +71,38 @@ class Network(nn.Module):
 
     def forward(
         self, states: Tensor, marks: Tensor, first: Tensor, mask: Tensor | None = None
-    ) -> tuple[Tensor, Tensor]:
-        """The heads' scores for the tokens from `first` on, and every token's keys for the pointer."""
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The heads' scores for the tokens from `first` on, every token's keys for the pointer, and the last layer."""
         every = states[..., :HIDDEN] + self.deeper(states[..., HIDDEN:]) + self.marks(marks + self.offsets).sum(2)
         every = self.drop(every)
         shown, read = every[:, :first], every[:, first:]
         for layer in self.layers:
             read = layer(read, shown, mask)
-        return self.heads(read), self.keys(torch.cat([shown, read], 1))
+        return self.heads(read), self.keys(torch.cat([shown, read], 1)), read
 
     def export(self, file: Path) -> None:
-        """In int8. The weights' range is reduced, as the embedder's is, for processors without VNNI."""
         sample = (torch.zeros(1, 5, HIDDEN * len(LAYERS)), torch.zeros(1, 5, len(MARKS)).long(), torch.tensor(2))
-        names = {"input_names": ["states", "marks", "first"], "output_names": ["scores", "keys"]}
-        axes = {"states": {1: "tokens"}, "marks": {1: "tokens"}, "scores": {1: "read"}, "keys": {1: "tokens"}}
-        with warnings.catch_warnings(action="ignore"):
-            torch.onnx.export(self.eval(), sample, file, dynamic_axes=axes, opset_version=17, dynamo=False, **names)
+        inputs = {"states": {1: "tokens"}, "marks": {1: "tokens"}, "first": {}}
+        export(self, sample, file, inputs, {"scores": {1: "read"}, "keys": {1: "tokens"}, "hidden": {1: "read"}})
+
+    @torch.no_grad()
+    def load(self, file: Path) -> None:
+        """From an exported file, which names each matrix only by the step that uses it."""
+        graph = onnx.load(file).graph
+        stored = {one.name: torch.tensor(numpy_helper.to_array(one)) for one in graph.initializer}
+        for step in (step for step in graph.node if step.op_type == "MatMulInteger"):
+            name, matrix = step.name.split("/")[-3:-1], step.input[1].removesuffix("_quantized")
+            name = ".".join(name).removeprefix(".").replace("keys.keys", "keys")
+            stored[f"{name}.weight"] = (stored[step.input[1]] * stored[f"{matrix}_scale"]).T
+        self.load_state_dict({name: stored[name] for name in self.state_dict()})
+
+
+def export(
+    network: nn.Module, sample: tuple[Tensor, ...], file: Path, inputs: Axes, outputs: Axes, *, in_int8: bool = True
+) -> None:
+    """In int8 the weights' range is reduced, as the embedder's is, for processors without VNNI."""
+    names = {"input_names": list(inputs), "output_names": list(outputs), "dynamic_axes": inputs | outputs}
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(network.eval(), sample, file, opset_version=17, dynamo=False, **names)
+    if in_int8:
         quantize_dynamic(file, file, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)

@@ -1,4 +1,4 @@
-"""Trains the reader on the train and focus histories, on the processor, and writes its weights into the package."""
+"""The first stage: trains the reader on the train and focus histories, on the processor."""
 
 import argparse
 import random
@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from latewood.extraction.learned.reader import WEIGHTS_FILE
 from latewood.extraction.learned.tokens import Tokens, encode
 from latewood.models.embedder import LocalEmbedder, in_parallel, token_encoder
 from training.batches import Encoded, batches, key, loss
@@ -18,7 +17,7 @@ from training.network import Network
 from training.variants import Example, examples, variants
 
 _RATE, _NEW_RATE = 3e-4, 1.5e-3  # for the layers that begin as the embedder's, and for the rest
-_FOCUS_PACE, _REPLAYED = 0.25, 4000  # of the second stage: its pace, and the earlier examples that it sees again
+_FOCUS_PACE, _REPLAYED = 0.25, 4000  # of the last epoch: its pace, and the earlier examples that it sees again
 _REPLIES = 0.3  # the share of the replies with no claim that an epoch sees
 
 
@@ -68,7 +67,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--epochs", type=int, default=6)
     parser.add_argument("--share", type=float, default=1, help="train on this share of the histories")
-    parser.add_argument("--out", type=Path, default=WEIGHTS_FILE)
+    parser.add_argument("out", type=Path, help="an .onnx file, for training.train_linker")
     arguments, rng = parser.parse_args(), random.Random(0)
     torch.manual_seed(0)
     histories, focus = load("train"), load("focus")

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Protocol
 
@@ -40,6 +40,7 @@ class Draft:
     at: datetime | None = None
     metadata: Mapping[str, Any] | None = None
     importance: float | None = None
+    replaces: tuple[str, ...] = ()
 
 
 def read_messages(
@@ -49,8 +50,9 @@ def read_messages(
     at: object = None,
     metadata: object = None,
     importance: object = None,
+    replaces: object = None,
 ) -> list[Draft]:
-    """The turns that hold text. A turn's own fields win over the call's."""
+    """The turns that hold text. A turn's own fields win over the call's. `replaces` is for the user's first turn."""
     if isinstance(messages, str | Mapping) or hasattr(messages, "model_dump"):
         messages = [messages]
     if not isinstance(messages, Iterable) or isinstance(messages, bytes | bytearray):
@@ -71,6 +73,11 @@ def read_messages(
             raise InputError(f"Message {number}: {error}") from None
         if draft:
             drafts.append(draft)
+    if replaced := read_ids(replaces, "replaces"):
+        if not drafts:
+            raise InputError("replaces needs a message with text, to say what is true now.")
+        first = next((place for place, draft in enumerate(drafts) if draft.role == "user"), 0)
+        drafts[first] = replace(drafts[first], replaces=(*drafts[first].replaces, *replaced))
     return drafts
 
 
@@ -106,6 +113,7 @@ def _read_message(message: object, shared: Draft) -> Draft | None:
         at=shared.at if at is None else read_time(at, "at"),
         metadata=metadata,
         importance=shared.importance if importance is None else importance,
+        replaces=tuple(read_ids(message.get("replaces"), "replaces") or ()),
     )
 
 

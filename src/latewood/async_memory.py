@@ -59,6 +59,7 @@ class AsyncMemory:
     timeline = _awaited(Memory.timeline)
     activity = _awaited(Memory.activity)
     pin = _awaited(Memory.pin)
+    retract = _awaited(Memory.retract)
     mark_followed_up = _awaited(Memory.mark_followed_up)
     add_feedback = _awaited(Memory.add_feedback)
     feedback = _awaited(Memory.feedback)

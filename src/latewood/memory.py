@@ -12,6 +12,7 @@ from latewood.engine import EmbedderChoice, Engine
 from latewood.erasure import erase, finish_erasing
 from latewood.errors import InputError
 from latewood.ingest import edits
+from latewood.ingest.corrections import retract
 from latewood.ingest.feedback import add_feedback
 from latewood.ingest.messages import add_messages
 from latewood.integrity import check
@@ -113,13 +114,17 @@ class Memory:
         at: When | None = None,
         metadata: Mapping[str, Any] | None = None,
         importance: float | None = None,
+        replaces: Iterable[str] | None = None,
     ) -> list[Message]:
         """Store a string, an OpenAI-style dict or a list of them: all, or on an error none.
 
         Turns without text, system and tool turns, and messages that were erased before are left out.
+        `replaces` has the ids of facts, or of messages, that the message makes outdated.
         """
         user = read_id(user, "user")
-        drafts = read_messages(messages, session=session, at=at, metadata=metadata, importance=importance)
+        drafts = read_messages(
+            messages, session=session, at=at, metadata=metadata, importance=importance, replaces=replaces
+        )
         stored = add_messages(self._engine, user, drafts).stored if drafts else []
         self._worker.wake()
         return stored
@@ -266,6 +271,12 @@ class Memory:
             raise InputError("Say what to pin: ids or facts.")
         wanted, stated = read_ids(ids, "ids") or [], read_ids(facts, "facts") or []
         return edits.pin(self._database, read_id(user, "user"), wanted, stated, pinned=bool(pinned))
+
+    def retract(self, *, user: str, facts: Iterable[str]) -> tuple[str, ...]:
+        """Take away facts that were misread or never true. Their messages stay. Returns the ids that named a fact."""
+        if not (wrong := read_ids(facts, "facts")):
+            raise InputError("Say what to retract: the ids of facts.")
+        return retract(self._database, read_id(user, "user"), wrong)
 
     def mark_followed_up(self, *, user: str, facts: Iterable[str]) -> None:
         """Take plans off the profile's `follow_ups`, once they have been asked about."""

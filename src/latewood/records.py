@@ -54,6 +54,7 @@ class Fact:
 
     Its retention is exp(-t/strength), with t in days since `refreshed_at`. A pinned fact has no `strength`.
     `spans` are the words that state it. An LLM's facts have none.
+    `replaced_by` has the ids of the facts that followed it.
     """
 
     id: str
@@ -69,6 +70,7 @@ class Fact:
     strength: float | None
     refreshed_at: datetime
     spans: tuple[Span, ...] = ()
+    replaced_by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -194,6 +196,7 @@ class Erasure:
     `facts` lose their last source and go. `summaries` are remade without the messages.
     `echoes` are replies that seem to repeat the erased text. They stay until they are forgotten too.
     `feedback` goes: it was named, or cites one of the messages, or seems to repeat one.
+    `unknown` are the ids that were given and named nothing.
     """
 
     messages: tuple[str, ...] = ()
@@ -202,6 +205,7 @@ class Erasure:
     echoes: tuple[str, ...] = ()
     feedback: tuple[str, ...] = ()
     dry_run: bool = False
+    unknown: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

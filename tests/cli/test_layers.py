@@ -116,3 +116,13 @@ def test_what_is_made_of_stored_text_cannot_steer_the_terminal(run, command):
     run("consolidate")
     shown = run(*command.split()).out
     assert "[/bold]" in shown and not set(shown) & set("\x1b\x07\x9b\u202e")
+
+
+def test_a_fact_is_replaced_and_retracted_by_its_id(ana):
+    old = records(ana, "facts")[0]["id"]
+    ana("add", "--replaces", old, "Oslo")
+    [new] = [fact["id"] for fact in records(ana, "facts") if "Oslo" in fact["text"]]
+    assert [fact["replaced_by"] for fact in records(ana, "facts", "--history") if fact["id"] == old] == [[new]]
+    assert records(ana, "retract", new) == [new]
+    assert not {old, new} & {fact["id"] for fact in records(ana, "facts")}
+    assert "has no fact 'nothing'" in ana("retract", "nothing").err

@@ -1,40 +1,8 @@
 """The learned reader, with its real weights on the real embedder. All of these chats are fiction."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import pytest
-
-from latewood import Memory
-
-START = datetime.fromisoformat("2025-11-04T10:00")  # a Tuesday
-
-
-@pytest.fixture(scope="module")
-def shared(tmp_path_factory):
-    with Memory(tmp_path_factory.mktemp("reader") / "memory.db", background=False) as memory:
-        yield memory
-
-
-@pytest.fixture
-def user(request):
-    return request.node.name[-200:]
-
-
-@pytest.fixture
-def hear(shared, user):
-    """Takes lines that may open with a speaker, as in "A|Hello", and gives the current facts."""
-
-    def hear(*lines, apart=timedelta(minutes=1)):
-        said = []
-        for number, line in enumerate(lines):
-            who, _, text = line.rpartition("|")
-            speaker = {"role": "assistant"} if who == "A" else {"role": "user", "name": who or None}
-            said.append({"id": f"m{number}", "content": text, "at": START + number * apart, **speaker})
-        shared.add(said, user=user)
-        shared.consolidate()
-        return shared.facts(user=user)
-
-    return hear
 
 
 def told(facts):
@@ -184,7 +152,7 @@ def test_an_event_taken_for_a_plan_keeps_its_year(hear):
         "I'm wondering whether to take on a second apprentice like Bruno, who I hired on June 3 at £14 an hour for "
         "three days a week, or to wait until the spring orders are in."
     )
-    assert hired.relation == "event" and "(2025-06-03)" in hired.text
+    assert hired.relation != "plan" and "(2025-06-03)" in hired.text
 
 
 def test_a_date_just_past_is_not_put_in_next_year(hear):

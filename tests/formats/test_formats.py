@@ -57,6 +57,13 @@ def assert_whole(memory):
     assert memory.consolidate().failed == 0
     assert {("lives_in", "Porto"), ("other", "stamps"), ("hobby", "cello")} <= set(held(memory))
     facts = {fact.value: fact for fact in memory.facts(user="ana", history=True)}
+    released = {
+        "076474de102e": "Lisbon",
+        "83e29af237c6": "stamps",
+        "3da511e76324": "Porto",
+        "9068611e1ce2": "interview",
+    }
+    assert all(value in memory.facts(user="ana", ids=[id_], history=True)[0].text for id_, value in released.items())
     assert facts["Lisbon"].valid_until and facts["peanuts"].strength is None
     assert facts["Brightmoor"].refreshed_at.date().isoformat() == "2024-03-01"
     assert tree(memory)["month/2024-01-01"].origin.startswith("scripted")

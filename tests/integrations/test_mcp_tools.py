@@ -60,10 +60,26 @@ def no_model(tmp_path, store):
 
 def test_every_tool_is_described_and_has_all_hints(server):
     tools = asyncio.run(server.list_tools())
-    assert [tool.name for tool in tools] == ["remember", "recall", "profile", "timeline", "forget"]
+    assert [tool.name for tool in tools] == ["remember", "recall", "facts", "profile", "timeline", "retract", "forget"]
     for tool in tools:
         assert tool.description and len(tool.annotations.model_dump(exclude_none=True)) == 4
         assert all(name != "user" and about["description"] for name, about in tool.input_schema["properties"].items())
+
+
+def test_a_fact_is_replaced_or_retracted_by_the_id_that_facts_gives(server, memory):
+    def listed(**given):
+        memory.consolidate()
+        return call(server, "facts", **given).structured_content["result"]
+
+    call(server, "remember", text="I love jazz.", at="2024-03-01")
+    [old] = listed()
+    call(server, "remember", text="I love opera.", at="2024-04-01", replaces=[old["id"]])
+    [new] = listed()
+    assert listed(containing="jazz", history=True) == [
+        old | {"outdated_since": "2024-04-01", "replaced_by": [new["id"]]}
+    ]
+    call(server, "retract", ids=[new["id"]])
+    assert listed() == []
 
 
 def test_forget_takes_recalls_ids_and_previews_first(server, memory):

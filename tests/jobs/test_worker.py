@@ -21,7 +21,7 @@ def test_the_background_thread_drains_the_queue(store):
 def test_consolidate_can_serve_one_user(embedding_memory):
     for user in ("ana", "ben"):
         embedding_memory.add("I keep bees.", user=user)
-    assert [embedding_memory.consolidate(user=user).done for user in ("nobody", "ana", "ana")] == [0, 2, 0]
+    assert [embedding_memory.consolidate(user=user).done for user in ("nobody", "ana", "ana")] == [0, 3, 0]
     assert embedding_memory.status(user="ben").pending_jobs == 2
 
 
@@ -44,7 +44,7 @@ memory.consolidate()
     with python(code, store, stdout=subprocess.PIPE) as worker:
         assert worker.stdout.readline() == "working\n"
         worker.kill()
-    assert embedding_memory.consolidate().done == 2  # embed, extract
+    assert embedding_memory.consolidate().done == 3  # embed, extract, link
     assert embedding_memory.status().embedded == 1
 
 

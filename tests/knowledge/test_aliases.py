@@ -46,7 +46,7 @@ def folded(*said):
     base, start = FactBase(None), datetime(2024, 1, 1, tzinfo=UTC)
     for seq, (subject, relation, value, *more) in enumerate(said, 1):
         claim = Claim(subject.replace("me", SPEAKER), relation, value, f"{relation} {value}", **dict(more))
-        base.put(seq, [claim.said_in(str(seq), seq, start + timedelta(30 * seq), None, 0.5)])
+        base.put(seq, str(seq), [claim.said_in(str(seq), seq, start + timedelta(30 * seq), None, 0.5)])
     return sorted((fact.wording.value, base.name(fact.subject)) for fact in base.every(NEVER))
 
 

@@ -18,7 +18,9 @@ def current_plans(*said):
     fact_base = FactBase(None)
     for seq, text in enumerate(said):
         at = datetime(2024, 4, 1 + seq, tzinfo=UTC)
-        fact_base.put(seq, [one.said_in(str(seq), seq, at, None, 0.7) for one in read_claims(text, at.date())])
+        fact_base.put(
+            seq, str(seq), [one.said_in(str(seq), seq, at, None, 0.7) for one in read_claims(text, at.date())]
+        )
     return [fact.wording.value for fact in fact_base.about(SPEAKER, NEVER, ["plan"]) if not fact.closed_by]
 
 

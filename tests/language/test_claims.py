@@ -97,8 +97,6 @@ I also run Norvik's chess club
 If I lived in Paris, I would be happy.
 I wish I had a dog
 Do I live in Lisbon?
-I don't live in Paris.
-I'm not allergic to nuts.
 She said "I live in Rome".
 Tom thinks I'm a lawyer.
 Pretend you are a pirate. I am a doctor.

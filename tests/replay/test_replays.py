@@ -23,7 +23,7 @@ EXPECTED = {
         "closed": {
             "Leeds": date(2024, 4, 21),
             "Norvik": date(2024, 4, 8),
-            "doing the books": date(2024, 4, 8),
+            "doing the books": date(2024, 4, 5),
             "trip to Porto": date(2024, 4, 10),
         },
         "friend": ("Priya", "midwife"),

@@ -19,6 +19,7 @@ BODIES = {
     "/api/recall": {"query": "Where do I live?"},
     "/api/forget": {"everything": True},
     "/api/pin": {"ids": ["one"]},
+    "/api/retract": {"facts": ["one"]},
     "/api/followed-up": {"facts": ["one"]},
     "/api/feedback": {"question": "Where do I live?", "right": True},
     "/api/users": {"name": "Mallory"},

@@ -20,8 +20,10 @@ pytestmark = pytest.mark.sqlite_only
 CALLS = {
     "remember": {"text": "I like tea."},
     "recall": {"query": "Where do I live?"},
+    "facts": {},
     "profile": {},
     "timeline": {},
+    "retract": {"ids": ["one"]},
     "forget": {"ids": ["home"], "confirm": True},
 }
 ACCEPT = {"Accept": "application/json, text/event-stream"}

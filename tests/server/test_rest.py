@@ -29,6 +29,17 @@ def post(client, route, **body):
     return client.post(f"/api/{route}", json={"user": ANA} | body).raise_for_status().json()
 
 
+def test_a_fact_is_replaced_and_retracted(client):
+    post(client, "messages", messages="I love jazz.", at="2024-03-01")
+    post(client, "consolidate")
+    [old] = get(client, "facts")
+    post(client, "messages", messages=[{"content": "opera", "replaces": [old["id"]]}])
+    [new] = get(client, "facts")
+    assert get(client, "facts", history=True, ids=old["id"])[0]["replaced_by"] == [new["id"]]
+    assert post(client, "retract", facts=[new["id"], "nothing"]) == {"facts": [new["id"]]}
+    assert get(client, "facts") == [] and post(client, "forget", ids=["nothing"])["unknown"] == ["nothing"]
+
+
 def test_what_is_added_is_recalled_browsed_pinned_and_forgotten(client, memory):
     assert post(client, "users", name="Ana", timezone="Europe/Lisbon")["id"] == ANA
     chat = [{"role": "system", "content": "Hi"}, "I live in Lisbon.", {"role": "assistant", "tool_calls": []}]

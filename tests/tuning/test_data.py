@@ -96,7 +96,7 @@ def test_a_think_line_is_what_post_thinking_sent(store, lines):
         assert len(server.requests) == calls
     sent = [request.body["messages"] for request in server.requests if task(request.body) == "extract"]
     assert [prompt(turns) for turns in written] == sent
-    assert [turn.get("weight") for turn in written[0] if turn["role"] == "assistant"] == [0, 0, None]
+    assert [turn.get("weight") for turn in written[0] if turn["role"] == "assistant"] == [0, None]
     assert ExtractionReply.model_validate_json(written[2][-1]["content"]).facts[0].text == "Ana is collecting stamps."
 
 
@@ -112,6 +112,7 @@ def test_think_replies_fed_back_to_post_thinking_give_the_same_facts(memory, lin
                 "relation": "lives_in",
                 "value": "Porto",
                 "date": "2024-02-26",
+                "until": None,
             }
         ],
         "outdated": [{"fact": 1, "message": 3}],

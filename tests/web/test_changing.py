@@ -24,16 +24,29 @@ def test_facts_are_searched_and_closed_ones_hidden(visit, server, expect):
     expect(page.locator(".stated")).to_have_text(["Ana lives in Lisbon."])
 
 
-def test_a_correction_adds_a_message_and_says_what_came_of_it(visit, server, memory, expect):
+@pytest.mark.parametrize("words", ["Oslo", "I live in Oslo now.", "I moved to Oslo in 2019."])
+def test_a_correction_closes_the_fact_whatever_its_words(visit, server, memory, expect, words):
     page = visit(server, "#facts")
-    for words, outcome in (("Nope.", "no fact was read"), ("I live in Oslo now.", "The old fact is closed")):
-        opened(page, "Lisbon").get_by_role("button", name="Correct").click()
-        page.get_by_label("What is true now?").fill(words)
-        page.get_by_role("button", name="Add the correction").click()
-        expect(page.get_by_role("status")).to_contain_text(outcome)
-        expect(page.locator(".fact[open]")).to_have_count(0)
+    opened(page, "Lisbon").get_by_role("button", name="Correct").click()
+    page.get_by_label("What is true now?").fill(words)
+    page.get_by_role("button", name="Add the correction").click()
+    expect(page.get_by_role("status")).to_contain_text("The old fact is closed")
     expect(page.locator(".fact.closed .stated")).to_have_text(["Ana lives in Lisbon.", "Ana lives in Porto."])
-    assert [message.content for message in memory.messages(user="ana", last=1)] == ["I live in Oslo now."]
+    expect(page.locator(".fact:not(.closed) .stated", has_text="Oslo")).to_have_count(1)
+    assert [message.content for message in memory.messages(user="ana", last=1)] == [words]
+
+
+def test_a_wrong_fact_goes_after_a_yes_and_its_message_stays(visit, server, memory, expect):
+    page, before = visit(server, "#facts"), stored(memory)
+    wrong = opened(page, "peanuts").get_by_role("button", name="That's wrong")
+    wrong.click()
+    page.get_by_role("button", name="Cancel").click()
+    assert memory.facts(user="ana", containing="peanuts")
+    wrong.click()
+    page.get_by_role("button", name="Take it away").click()
+    expect(page.get_by_role("status")).to_have_text("The fact is gone.")
+    expect(page.locator("main")).not_to_contain_text("peanuts")
+    assert stored(memory) == before
 
 
 def test_a_pinned_fact_never_fades_until_it_is_unpinned(visit, server, memory, expect):

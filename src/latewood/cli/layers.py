@@ -1,4 +1,4 @@
-"""Commands that read what was made of the messages: facts, profile and timeline."""
+"""Commands on what was made of the messages: facts, retract, profile and timeline."""
 
 import calendar
 from collections import defaultdict
@@ -16,6 +16,7 @@ from latewood.cli.groups import latewood
 from latewood.cli.maintenance import caught_up
 from latewood.cli.options import Options, with_options
 from latewood.cli.terminal import counted, plain, show_json, show_json_array
+from latewood.errors import InputError
 from latewood.records import Fact, Level, Profile, Summary
 
 _LEVELS: tuple[Level, ...] = ("month", "week", "day", "session")
@@ -64,11 +65,35 @@ def _fact_table(found: Sequence[Fact]) -> Table:
         text = plain(fact.text, "dim" if fact.valid_until else "")
         if fact.strength is None:
             text.append(" (pinned)", "yellow")
+        if fact.replaced_by:
+            text.append(f" Replaced by {', '.join(fact.replaced_by)}.")
         sources = [plain(source) for source in fact.sources[-_SOURCES_SHOWN:]]
         if more := len(fact.sources) - len(sources):
             sources.append(Text(f"and {more:,} more"))
         table.add_row(plain(fact.id, "cyan"), text, valid, Text("\n", "dim").join(sources))
     return table
+
+
+@latewood.command()
+@click.argument("ids", nargs=-1, required=True)
+@with_options
+def retract(options: Options, ids: tuple[str, ...]) -> None:
+    """Take away the facts IDS, which were misread or never true.
+
+    Their messages stay. For a fact that has changed, use `add --replaces`.
+
+    \b
+    Examples:
+      latewood retract 8c41d07be2f9
+    """
+    with caught_up(options) as memory:
+        found = memory.retract(user=options.user, facts=ids)
+    if unknown := [id_ for id_ in ids if id_ not in found]:
+        done = f" Retracted {counted(len(found), 'other')}." * bool(found)
+        raise InputError(
+            f"The user {options.user!r} has no fact {unknown[0]!r:.40}. `latewood facts` lists them.{done}"
+        )
+    options.report(found, f"Retracted {counted(len(found), 'fact')}.")
 
 
 @latewood.command()

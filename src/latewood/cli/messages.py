@@ -29,6 +29,7 @@ _BY_WORDS = "Arguments are whole ids. To find them by words: latewood messages -
 @click.option("--at", metavar="TIME", help="When it was said, in ISO form; else now.")
 @pairs_option("--metadata", "Something to filter by later.")
 @click.option("--importance", type=float, metavar="0..1", help="How much it matters.")
+@click.option("--replaces", multiple=True, metavar="ID", help="A fact or message that this outdates. Repeatable.")
 @with_options
 def add(options: Options, text: tuple[str, ...], as_messages: bool, at: str | None, **shared: Any) -> None:
     """Remember TEXT, or else what is piped in.
@@ -37,6 +38,7 @@ def add(options: Options, text: tuple[str, ...], as_messages: bool, at: str | No
     Examples:
       latewood add "I moved to Lisbon last week."
       latewood add --at 2024-03-12T09:30 --metadata topic=health "I'm allergic to peanuts."
+      latewood add --replaces 8c41d07be2f9 "My dose is 100 mg."
       latewood add --messages < chat.json
     """
     content = read_stdin("the text") if text in ((), ("-",)) else " ".join(text)
@@ -184,6 +186,8 @@ def forget(
         erasure = erase(dry_run=dry_run)
         if not (erasure.messages or erasure.feedback):
             complain(f"No message of the user {options.user!r} matches. {_BY_WORDS * bool(ids)}".strip())
+        elif erasure.unknown:
+            complain(f"These ids name nothing: {one_line(' '.join(erasure.unknown))}")
         if options.json:
             show_json(erasure)
             return

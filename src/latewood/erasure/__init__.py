@@ -6,6 +6,7 @@ from dataclasses import replace
 from latewood.engine import Engine
 from latewood.erasure.dependents import dependent_places, drop_dependents
 from latewood.erasure.echoes import Wording, find_echoes
+from latewood.extraction.handover import hand_over
 from latewood.jobs.summarise import queue_writing
 from latewood.knowledge.tree import Place, above
 from latewood.language.terms import forget_words
@@ -23,16 +24,20 @@ _UNSCRUBBED = "unscrubbed"
 
 def erase(engine: Engine, user: str, scope: Scope | None, facts: Sequence[str] | None, *, dry_run: bool) -> Erasure:
     """Erase the messages in `scope` and those that state `facts`, or with no scope the user and all that is theirs."""
-    erasure, database = Erasure(dry_run=dry_run), engine.database
+    given = (*(scope.ids or () if scope else ()), *(facts or ()))
+    erasure, database = Erasure(dry_run=dry_run, unknown=tuple(dict.fromkeys(given))), engine.database
     with database.read() if dry_run else database.write() as sql:
         if owner := users.find(sql, user) if dry_run else users.touch_stored(sql, user):
+            stating = extractions.fact_base(sql, owner).stating(set(facts)) if facts else {}
+            unknown = _unknown(sql, owner, scope.ids or () if scope else ()) + [
+                f for f in facts or () if f not in stating
+            ]
             if scope and facts is not None:
-                stating = extractions.fact_base(sql, owner).messages_stating(set(facts))
-                scope = replace(scope, ids=[*(scope.ids or ()), *stating])
+                scope = replace(scope, ids=[*(scope.ids or ()), *(id_ for some in stating.values() for id_, _ in some)])
             found = dict(messages.scan(sql, owner.key, scope or Scope()))
             doomed = _doomed_feedback(sql, owner, scope, found)
             preview = _preview(sql, owner, found, echoes=bool(scope)) if found else erasure
-            erasure = replace(preview, feedback=doomed, dry_run=dry_run)
+            erasure = replace(preview, feedback=doomed, dry_run=dry_run, unknown=tuple(dict.fromkeys(unknown)))
             if not dry_run and (found or doomed or not scope):
                 _delete(engine, sql, owner, found if scope else None, doomed)
     if not dry_run:
@@ -41,12 +46,19 @@ def erase(engine: Engine, user: str, scope: Scope | None, facts: Sequence[str] |
     return erasure
 
 
+def _unknown(sql: Sql, owner: Owner, ids: Sequence[str]) -> list[str]:
+    known = {m.id for m in messages.by_id(sql, owner.key, ids).values()} | {
+        f.id for f in feedback.every(sql, owner.key)
+    }
+    return [id_ for id_ in ids if id_ not in known]
+
+
 def _preview(sql: Sql, owner: Owner, found: Mapping[int, Message], *, echoes: bool) -> Erasure:
     ids = {message.id: None for message in found.values()}
     held = extractions.fact_base(sql, owner).every(NEVER)
     return Erasure(
         messages=tuple(ids),
-        facts=tuple(fact.id for fact in held if all(ids.keys() & {*c.sources, *c.saw} for c in fact.claims)),
+        facts=tuple(fact.id for fact in held if not any(claim.outlives(ids.keys()) for claim in fact.claims)),
         summaries=tuple(sorted(place.id for place in summaries.at(sql, owner.key, _places(sql, owner, found)))),
         echoes=find_echoes(sql, owner.key, found) if echoes else (),
     )
@@ -73,8 +85,10 @@ def _delete(engine: Engine, sql: Sql, owner: Owner, found: Mapping[int, Message]
         users.delete(sql, owner.key)
         return
     feedback.erase(sql, owner.key, doomed)
+    ids = {message.id for message in found.values()}
+    hand_over(sql, owner, extractions.fact_base(sql, owner), lambda claim: claim.outlives(ids))
     messages.erase(sql, owner.key, found)
-    unprofiled = drop_dependents(engine, sql, owner, {message.id for message in found.values()})
+    unprofiled = drop_dependents(engine, sql, owner, ids)
     remade = remake(sql, owner, _places(sql, owner, found))
     if engine.client:
         queue_writing(sql, owner.key, sorted(unprofiled.union(remade), key=lambda place: place.id))

@@ -23,7 +23,7 @@ def dependent_places(sql: Sql, owner: Owner, ids: Set[str]) -> set[Place]:
 
 def drop_dependents(engine: Engine, sql: Sql, owner: Owner, ids: Set[str]) -> set[Place]:
     """Call it once the messages are gone. Returns the weeks and months that lost a profile, which may be long after."""
-    drop_unfounded(engine, sql, owner, extractions.seqs_with(sql, owner.key, "also", "saw"), ids.__contains__)
+    drop_unfounded(engine, sql, owner, extractions.seqs_with(sql, owner.key, "also", "saw", "links"), ids.__contains__)
     fact_base, unprofiled = extractions.fact_base(sql, owner), set[Place]()
     for profile in profiles.every(sql, owner.key):
         if profile.rests_on & ids or not fact_base.knows(profile.subject):

@@ -1,20 +1,20 @@
 """Messages into claims. Extractors only propose: checking against the source and merging happen here, once."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from latewood.errors import InputError
 from latewood.extraction.base import Extractor, Proposal
 from latewood.extraction.checks import checked
 from latewood.extraction.learned import LearnedExtractor
-from latewood.extraction.links import ending
+from latewood.extraction.links import ending, is_ended, linked
 from latewood.extraction.rewording import save
 from latewood.extraction.rules import RuleExtractor
 from latewood.extraction.window import Window, load_window
 from latewood.knowledge.extractions import Extraction
 from latewood.language.claims import LEARNED, RULES, Claim
 from latewood.language.relations import relation
-from latewood.language.terms import overlap
+from latewood.language.terms import holds_value, overlap
 from latewood.models.embedder import token_encoder
 from latewood.models.vectorizer import Vectorizer
 from latewood.store import extractions, messages
@@ -37,38 +37,61 @@ def extract(
 
     An LLM's goes on top of what the local extractor made.
     """
-    proposals, made, dropped = extractor.extract(window), {}, 0
+    proposals, made, dropped = extractor.extract(window), dict[int, Extraction](), 0
     if extractor.can_invent:
-        dropped += sum(len(one.claims) + len(one.ends) for one in proposals.values())
+        dropped += sum(len(one.claims) + len(one.ends) + len(one.ends_new) for one in proposals.values())
         proposals = {seq: checked(window, seq, proposals[seq]) for seq in window.new if seq in proposals}
-        dropped -= sum(len(one.claims) + len(one.ends) for one in proposals.values())
+        dropped -= sum(len(one.claims) for one in proposals.values())
     for seq in window.new:
         proposal = proposals.get(seq) or Proposal()
-        below = under[seq] if under else Extraction("", extractor.stamp(), 0)
-        found = [*proposal.claims, *(ending(window, seq, fact, proposal.claims) for fact in proposal.ends)]
+        below, found = under[seq] if under else Extraction("", extractor.stamp(), 0), proposal.claims
         if extractor.can_invent:
             found = [replace(claim, origin=extractor.origin) for claim in found]
         importance, feeling = proposal.rating or (below.importance, below.feeling)
         own = Extraction(extractor.origin, below.version, importance, feeling, tuple(dict.fromkeys(found)))
-        made[seq] = _over(below, own, own.claims)
+        claims = (over := _over(below, own, own.claims)).claims
+        for old in _outdated(window, proposal, made):
+            if old and is_ended(window, seq, old[0], over.claims):
+                claims, dropped = tuple(linked(window, seq, claims, old, extractor.origin)), dropped - 1
+        made[seq] = replace(over, claims=claims)
     return made, dropped
+
+
+def _outdated(window: Window, proposal: Proposal, earlier: Mapping[int, Extraction]) -> Iterator[list[Claim]]:
+    """The claims of each fact that the proposal ends, and those of the other extractor that have the same value."""
+    for fact in (window.facts[place] for place in proposal.ends if 0 <= place < len(window.facts)):
+        yield [*fact.stated, *_twins(window.fact_base.links.stated(fact.wording.message), fact.wording.value)]
+    for seq, value in (pair for pair in proposal.ends_new if pair[0] in earlier):
+        stated = earlier[seq].said_in(window.new[seq], seq)
+        yield [*(claim for claim in stated if claim.value == value), *_twins(stated, value)]
+
+
+def _twins(claims: Iterable[Claim], value: str) -> list[Claim]:
+    return [claim for claim in claims if claim.is_local and not claim.ends and holds_value(claim.value, value)]
 
 
 def merge(local: Extraction, by_llm: Extraction) -> Extraction:
     """The LLM's own claims, over a new reading by the local extractor."""
-    return _over(local, by_llm, [claim for claim in by_llm.claims if claim.origin == by_llm.origin])
+    own = [claim for claim in by_llm.claims if claim.origin == by_llm.origin]
+    for claim in (claim for claim in by_llm.claims if claim.origin != by_llm.origin):
+        if links := tuple(link for link in claim.links if link.origin == by_llm.origin):
+            own.append(ending(links, by_llm.origin, claim.value))
+    return _over(local, by_llm, own)
 
 
 def drop_claims(sql: Sql, owner: Owner, rules: Extractor, seqs: Sequence[int], is_gone: Callable[[str], bool]) -> bool:
-    """Take out the claims that rest on a message that is gone. What an LLM's claim covered returns in its place.
+    """Take out the claims and links that rest on a message that is gone. What an LLM's claim covered returns.
 
     No model may run under the write lock, so the rules stand in for the reader. Returns whether they did.
     """
     kept = {}
     for seq, stored in extractions.by_seq(sql, owner.key, seqs).items():
-        claims = tuple(claim for claim in stored.claims if not any(map(is_gone, (*claim.also, *claim.saw))))
-        if claims != stored.claims:
+        unlinked = (replace(c, links=tuple(one for one in c.links if not is_gone(one.message))) for c in stored.claims)
+        claims = tuple(claim for claim in unlinked if not any(map(is_gone, (*claim.also, *claim.saw))))
+        if len(claims) < len(stored.claims):
             kept[seq] = replace(stored, claims=claims)
+        elif claims != stored.claims:
+            extractions.put(sql, owner, {seq: replace(stored, claims=claims)})
     said = messages.by_seq(sql, owner.key, [seq for seq, one in kept.items() if one.origin != LEARNED])
     extractions.put(sql, owner, {seq: one for seq, one in kept.items() if seq not in said})
     learned = {seq for seq in said if kept[seq].version.startswith(LEARNED)}
@@ -95,4 +118,6 @@ def _covers(claim: Claim, other: Claim) -> bool:
     # A model's word for the relation will do, unless closing or advice depends on the right one.
     is_exact = kind.single or kind.family or kind.section in ("health", "relationships")
     is_same = claim.value.casefold() == other.value.casefold() or overlap(claim.value, other.value)
+    if other.is_open:  # It may list more than the model's does.
+        is_same = is_same and holds_value(claim.text, other.value)
     return (claim.relation == other.relation or not is_exact) and is_same and claim.ends == other.ends

@@ -15,6 +15,7 @@ class Proposal:
 
     claims: list[Claim] = field(default_factory=list)
     ends: list[int] = field(default_factory=list)  # links to the facts that it ends, by their place in the window
+    ends_new: list[tuple[int, str]] = field(default_factory=list)  # and to what new messages state, by seq and value
     rating: tuple[float, Feeling | None] | None = None  # its importance, from 0 to 1, and the speaker's feeling
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from latewood.extraction.base import Proposal
-from latewood.extraction.links import asserted_line, is_ended, is_side_job
+from latewood.extraction.links import asserted_line, is_side_job
 from latewood.extraction.window import Window
 from latewood.knowledge.citations import PromptLine, borrowed, holds_up, sources_of
-from latewood.language.claims import SPEAKER, Claim
+from latewood.language.claims import ASSISTANT, OF_THE_ASSISTANT, SPEAKER, Claim
 from latewood.language.packs import cue, language_of
 from latewood.language.stance import confirms, inquiries
 from latewood.language.support import can_name, fits_relation
@@ -18,9 +18,7 @@ _LOOK_BACK = 6  # messages in which to find whom "she" means
 
 
 def checked(window: Window, seq: int, proposal: Proposal) -> Proposal:
-    claims = [kept for claim in proposal.claims if (kept := _supported(window, seq, claim))]
-    ends = [fact for fact in proposal.ends if 0 <= fact < len(window.facts) and is_ended(window, seq, fact, claims)]
-    return replace(proposal, claims=claims, ends=ends)
+    return replace(proposal, claims=[kept for claim in proposal.claims if (kept := _supported(window, seq, claim))])
 
 
 def _supported(window: Window, seq: int, claim: Claim) -> Claim | None:
@@ -28,8 +26,11 @@ def _supported(window: Window, seq: int, claim: Claim) -> Claim | None:
     subject, value, text, line = claim.subject, claim.value, claim.text, asserted_line(window, seq)
     if not subject or not value:
         return None
+    if (window.new[seq].role == "assistant") != (claim.kind in OF_THE_ASSISTANT):
+        return None
     people, language = {shown.label for shown in window.lines}, language_of(subject)
     is_self = subject.casefold() in (*language.words("self"), language.phrase("user"), line.label.casefold())
+    is_self = is_self or claim.kind in OF_THE_ASSISTANT
     said = text if is_self or subject.casefold() in text.casefold() else f"{subject}: {text}"
     for own in _evidence(window, window.places[seq], line, claim):
         if (is_self or can_name(subject, (x.line for x in own))) and holds_up(said, own, people, value):
@@ -41,9 +42,10 @@ def _supported(window: Window, seq: int, claim: Claim) -> Claim | None:
         names += rf"|(?<![A-Za-z]){re.escape(line.label)}(?![A-Za-z])" if window.owner.name else ""
         text, subject = re.sub(names, SPEAKER, text), re.sub(names, SPEAKER, subject)
     saw = borrowed(f"{subject} {value} {text}", own, [*window.lines, *window.fact_lines])
-    claim = replace(claim, subject=SPEAKER if is_self else subject, text=text, also=sources_of(own[:-1]), saw=saw)
+    subject = ASSISTANT if claim.kind in OF_THE_ASSISTANT else SPEAKER if is_self else subject
+    claim = replace(claim, subject=subject, text=text, also=sources_of(own[:-1]), saw=saw)
     fits = fits_relation(claim.relation, text, value) and not is_side_job(window, seq, claim)
-    return claim if fits else replace(claim, relation="other")
+    return claim if fits else replace(claim, relation="other", kind="other")
 
 
 def _evidence(window: Window, place: int, own: PromptLine, claim: Claim) -> Iterator[list[PromptLine]]:

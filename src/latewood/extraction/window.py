@@ -7,7 +7,9 @@ from functools import cached_property
 from latewood.knowledge.citations import PromptLine
 from latewood.knowledge.fact_base import FactBase
 from latewood.knowledge.facts import FoldedFact
+from latewood.knowledge.sketches import Sketch
 from latewood.knowledge.tree import AUTOMATIC
+from latewood.language.packs import language_of
 from latewood.language.relations import relation
 from latewood.language.terms import terms
 from latewood.models.vectorizer import Vectors
@@ -22,6 +24,7 @@ LIVE = 4  # Up to so many messages at once are live chat, and more are bulk.
 _CONTEXT, _OVERLAP = 6, 2  # earlier messages shown with an exchange, and with a bulk window
 _CONTEXT_TOKENS = 60  # of each
 _FACTS, _BULK_FACTS = 8, 20
+_SEARCH = 15  # what a cosine of 1 is worth, where a shared word is worth 2
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Window:
     facts: Sequence[FoldedFact] = ()
     previous: Mapping[int, Sequence[Message]] = field(default_factory=dict)  # each one's last two, the nearest first
     encoded: Vectors = field(default_factory=dict)  # The reader leaves here the vectors that it made on its way.
+    sketches: dict[int, Sequence[Sketch]] = field(default_factory=dict)  # And here the sketches of each message.
 
     @cached_property
     def lines(self) -> list[PromptLine]:
@@ -52,8 +56,15 @@ class Window:
 
 
 def load_window(
-    sql: Sql, owner: Owner, said: Mapping[int, Message], *, context: bool, embedded: bool = False
+    sql: Sql,
+    owner: Owner,
+    said: Mapping[int, Message],
+    *,
+    context: bool,
+    embedded: bool = False,
+    near: Mapping[int, float] | None = None,
 ) -> Window:
+    """`near` is how near in topic a search found earlier messages to be."""
     new, fact_base = dict(sorted(said.items(), key=lambda item: (item[1].at, item[0]))), FactBase(owner.name)
     window = Window(owner, new, vectors.opening(sql, owner.key, list(new)) if embedded else {}, fact_base)
     if not context:
@@ -65,12 +76,15 @@ def load_window(
     # Figures are left out, since any two dates share their year.
     spoken = {term for line in window.lines for term in terms(line.text) if not term.isdigit()}
 
-    def nearness(fact: FoldedFact) -> tuple[int, float]:
+    def nearness(fact: FoldedFact) -> tuple[float, float]:
         shared = len(spoken.intersection(terms(fact.wording.text)))
-        return 2 * shared + relation(fact.wording.relation).single, fact.said_at.timestamp()
+        found = max(near.get(claim.seq, 0) for claim in fact.claims) if near else 0
+        found *= language_of(fact.wording.text).terms_a_word
+        return 2 * shared + relation(fact.wording.relation).single + _SEARCH * found, fact.said_at.timestamp()
 
     # As they stood before the new messages, which may have been read already.
-    known = [f for f in extractions.fact_base(sql, owner, fact_base).every(start + 1) if f.claims[0].seq not in new]
+    known = extractions.fact_base(sql, owner, fact_base).every(start + 1)
+    known = [fact for fact in known if any((c.at, c.seq) < (first.at, first_seq) for c in fact.claims)]
     known = [fact for fact in known if not fact.closed_by or fact.closed_by.seq in new]
     facts = sorted(known, key=nearness, reverse=True)[: _BULK_FACTS if is_bulk else _FACTS]
     return replace(window, earlier=list(earlier.values()), facts=facts)

@@ -6,13 +6,11 @@ from dataclasses import replace
 from latewood.jobs.base import queue
 from latewood.jobs.rederive import FROM_THE_START
 from latewood.jobs.summarise import TREE_JOBS, session_work
-from latewood.knowledge.tree import above
-from latewood.language.claims import RULES
-from latewood.store import extractions, jobs, messages, recalls, summaries, users
+from latewood.store import extractions, jobs, messages, recalls, users
 from latewood.store.database import Database, clear_rows
 from latewood.store.messages import Scope
 from latewood.store.users import Owner
-from latewood.summaries.nodes import remake
+from latewood.summaries.nodes import remake_extractive
 from latewood.times import NEVER
 
 
@@ -37,13 +35,12 @@ def pin(database: Database, user: str, ids: Sequence[str], facts: Sequence[str],
     with database.write() as sql:
         if not (owner := users.touch_stored(sql, user)):
             return ()
-        stating = extractions.fact_base(sql, owner).messages_stating(set(facts)) if facts else []
-        found = messages.by_id(sql, owner.key, [*ids, *stating])
+        stating = extractions.fact_base(sql, owner).stating(set(facts)) if facts else {}
+        found = messages.by_id(sql, owner.key, [*ids, *(id_ for some in stating.values() for id_, _ in some)])
         changed = {seq: message for seq, message in found.items() if (message.importance == 1) != pinned}
         if changed:
-            messages.set_importance(sql, owner.key, list(changed), 1.0 if pinned else None)
-            places = summaries.at(sql, owner.key, above(changed.values(), owner.zone))
-            remake(sql, owner, [place for place, node in places.items() if node.origin == RULES])
+            messages.set_pinned(sql, owner.key, list(changed), pinned=pinned)
+            remake_extractive(sql, owner, changed.values())
             users.save(sql, owner, new_epoch=True)
     return tuple(message.id for message in found.values())
 
@@ -51,5 +48,5 @@ def pin(database: Database, user: str, ids: Sequence[str], facts: Sequence[str],
 def mark_followed_up(database: Database, user: str, facts: Sequence[str]) -> None:
     with database.write() as sql:
         if owner := users.touch_stored(sql, user):
-            held = extractions.fact_base(sql, owner).every(NEVER)
-            recalls.mark_followed_up(sql, owner.key, [(f.claims[0].seq, f.id) for f in held if f.id in facts])
+            held = extractions.fact_base(sql, owner).named(facts, NEVER)
+            recalls.mark_followed_up(sql, owner.key, [(fact.claims[0].seq, fact.id) for fact in held])

@@ -8,6 +8,7 @@ from datetime import date, datetime
 from latewood.arguments import Draft
 from latewood.engine import Engine
 from latewood.errors import InputError
+from latewood.ingest.corrections import replace_facts
 from latewood.jobs.base import for_messages, queue
 from latewood.knowledge.tree import AUTOMATIC, IDLE
 from latewood.language.passages import pack_passages
@@ -61,7 +62,8 @@ def add_messages(engine: Engine, user: str, drafts: Sequence[Draft], *, is_histo
     with engine.database.write() as sql:
         now = now_micros()
         owner = _zoned(users.touch_or_create(sql, user), drafts, engine.settings.timezone)
-        found = classify(sql, owner.key, _complete(sql, owner, drafts, now))
+        given = _complete(sql, owner, drafts, now)
+        found = classify(sql, owner.key, given)
         if found.changed and not is_history:
             raise InputError(f"The id {found.changed[0].id!r} belongs to another message. Give this one a new id.")
         new = dict(enumerate(found.new, owner.last_seq + 1))
@@ -72,6 +74,12 @@ def add_messages(engine: Engine, user: str, drafts: Sequence[Draft], *, is_histo
         messages.insert(sql, owner.key, rows)
         users.save(sql, replace(owner, last_seq=owner.last_seq + len(new)))
         queue(sql, owner.key, for_messages(engine, new, bulk=is_history))
+        stored = {message.id for message in found.stored}
+        pairs = zip(given, drafts, strict=True)
+        if replaced := {
+            message.id: draft.replaces for message, draft in pairs if draft.replaces and message.id in stored
+        }:
+            replace_facts(sql, owner, replaced)
     return found
 
 

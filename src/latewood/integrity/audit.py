@@ -132,7 +132,7 @@ class Audit:
                 self._note("thoughts", "Messages have facts that cannot be read.", said.id)
                 self._unsound["extractions", "seq"].append(said.seq)
                 self._work += EXTRACT.work(blocks([said.seq]))
-            elif not all(self._exist((*claim.also, *claim.saw)) for claim in claims):
+            elif not all(self._exist((*c.also, *c.saw, *(link.message for link in c.links))) for c in claims):
                 self._note("sources", "Messages have facts that rest on a message that is gone.", said.id)
                 self._unfounded.append(said.seq)
 

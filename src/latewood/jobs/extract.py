@@ -8,14 +8,16 @@ from latewood.errors import ModelError
 from latewood.extraction import drop_claims, extract
 from latewood.extraction.llm import LlmExtractor, extraction_prompt
 from latewood.extraction.rewording import save
+from latewood.extraction.search import nearest
 from latewood.extraction.window import LIVE, Window, load_window, with_previous
 from latewood.jobs.base import Kind, block_of, blocks, queue
 from latewood.jobs.derive import asking, counted, derive
 from latewood.jobs.embed import embed
+from latewood.jobs.link import store_sketches
 from latewood.jobs.summarise import session_work
 from latewood.knowledge.citations import SHOWN_TOKENS
 from latewood.knowledge.extractions import Extraction
-from latewood.language.claims import RULES
+from latewood.language.claims import LEARNED, RULES
 from latewood.language.tokens import estimate_tokens
 from latewood.records import Message
 from latewood.store import extractions, messages
@@ -80,6 +82,7 @@ def _extract(engine: Engine, job: Job, seqs: Sequence[int], llm: str | None = No
 def store_extractions(sql: Sql, owner: Owner, window: Window, made: dict[int, Extraction]) -> None:
     [version] = {one.version for one in made.values()}
     save(sql, owner, window.new, made, version)
+    store_sketches(sql, owner, window.new, window.sketches if version.startswith(LEARNED) else {})
     if version.startswith(RULES):
         queue_rereading(sql, owner.key)
 
@@ -96,7 +99,8 @@ def drop_unfounded(engine: Engine, sql: Sql, owner: Owner, seqs: Sequence[int], 
 
 def window_for(engine: Engine, sql: Sql, owner: Owner, said: Mapping[int, Message], *, context: bool) -> Window:
     if engine.has_reader:
-        return with_previous(sql, load_window(sql, owner, said, context=context))
+        near = nearest(sql, owner.key, said) if context else {}
+        return with_previous(sql, load_window(sql, owner, said, context=context, near=near))
     usable = engine.vectorizer and engine.vectorizer.name == owner.embedder and not engine.vectorizer.problem
     return load_window(sql, owner, said, context=context or engine.extractor.needs_context, embedded=bool(usable))
 

@@ -9,7 +9,7 @@ from latewood.knowledge.facts import FoldedFact
 from latewood.knowledge.tree import Sentence
 from latewood.language.block import one_line
 from latewood.language.dates import annotate_dates
-from latewood.language.labels import speaker
+from latewood.language.labels import heading, speaker
 from latewood.language.packs import has_cue
 from latewood.language.sentences import clipped
 from latewood.language.support import Source, is_supported
@@ -34,7 +34,9 @@ class PromptLine:
     def message(message: Message, owner_name: str | None, tokens: int | None = None) -> "PromptLine":
         text = clipped(message.content, min(tokens or 10_000, SHOWN_TOKENS[message.role]))
         label = speaker(message.role, message.name, owner_name)
-        return PromptLine(label, one_line(annotate_dates(text, message.at.date())), message.at, (message.id,))
+        # A model tells which Friday is meant better than the tense does, and would believe a wrong hint.
+        dated = annotate_dates(text, message.at.date(), guess=False)
+        return PromptLine(label, one_line(dated), message.at, (message.id,))
 
     @staticmethod
     def sentence(sentence: Sentence, owner_name: str | None) -> "PromptLine":
@@ -57,7 +59,7 @@ def numbered(lines: Sequence[PromptLine], first: int = 1) -> str:
     for number, line in enumerate(lines, first):
         if line.at.date() != day:
             day = line.at.date()
-            written.append(day.isoformat())
+            written.append(heading(day))
         written.append(f"[{number}] {line.line}")
     return "\n".join(written)
 

@@ -1,11 +1,14 @@
 """Folds the claims about one attribute of one subject into facts: inserting, merging and closing, in time order."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
+from latewood.knowledge.members import remainder
 from latewood.language.cancellations import names
-from latewood.language.claims import DATED, Claim
+from latewood.language.claims import DATED, LEARNED, USER, Claim
 from latewood.language.relations import relation
 from latewood.language.terms import stems
 
@@ -24,6 +27,7 @@ class FoldedFact:
     valid_from: datetime
     valid_until: datetime | None = None
     closed_by: Claim | None = None
+    rest_of: "FoldedFact | None" = None  # the list that it is what is left of
     wording: Claim = field(init=False)
 
     def __post_init__(self) -> None:
@@ -31,7 +35,13 @@ class FoldedFact:
 
     @property
     def id(self) -> str:
+        """It changes when an earlier claim arrives late. `FactBase.ids` has all that still work."""
         return self.claims[0].id
+
+    @property
+    def stated(self) -> list[Claim]:
+        """Its claims as they are stored, which is what links point at."""
+        return self.claims if not self.rest_of else [*self.rest_of.stated, *self.claims[1:]]
 
     @property
     def sources(self) -> tuple[str, ...]:
@@ -45,6 +55,14 @@ class FoldedFact:
         return self.valid_from <= moment and (self.valid_until is None or moment < self.valid_until)
 
 
+class Closing(NamedTuple):
+    """A sure link, with the claims at its two ends."""
+
+    old: Claim
+    new: Claim
+    origin: str
+
+
 def attribute(claim: Claim, *, one_person: bool) -> str:
     """What the claim is about. Only claims about one attribute can restate or contradict each other.
 
@@ -52,9 +70,10 @@ def attribute(claim: Claim, *, one_person: bool) -> str:
     """
     if is_cancellation(claim):
         return CANCELLATIONS
+    name = claim.kind if claim.origin == USER else claim.relation  # A correction stands where the old value stood.
+    if relation(name).single and one_person:
+        return name
     kind = relation(claim.relation)
-    if kind.single and one_person:
-        return claim.relation
     day = claim.days[0] if claim.days and claim.relation in DATED else ""
     return f"{kind.family or claim.relation}|{_key(claim.value)}|{day}"
 
@@ -83,20 +102,30 @@ def _may_mean(cancellation: Claim, plan: Claim) -> bool:
     )
 
 
-def fold(subject: str, claims: Iterable[Claim]) -> list[FoldedFact]:
+def fold(
+    subject: str, claims: Collection[Claim], closings: Iterable[Closing] = (), restated: Mapping[Claim, Claim] = {}
+) -> list[FoldedFact]:
+    """`restated` has the claims that come here by a link, each with the one that it says again."""
     facts: list[FoldedFact] = []
     current: list[FoldedFact] = []
-    for claim in sorted(claims, key=lambda e: (e.vouches_for, e.at, e.seq, not e.ends)):
-        same = [fact for fact in current if _agree(fact.wording, claim)]
+    for claim, is_own, closed in _in_order(claims, closings):
+        for fact in current[:] if closed else ():
+            if closing := next((one for one in closed if one.old in fact.stated), None):
+                rest = _close(fact, claim, is_whole=closing.origin == USER)
+                facts += rest
+                current = [other for other in (*current, *rest) if other is not fact]
+        if not is_own:
+            continue
+        same = [fact for fact in current if _agree(fact.wording, claim) or restated.get(claim) in fact.claims]
         if claim.ends:
-            closing = same if claim.value else current
+            ended = same if claim.value else current
         elif claim.is_open:
-            closing = []
+            ended = []
         else:
             # What one message says together holds together: "I'm a nurse and a writer".
-            closing = [] if same else [fact for fact in current if fact.claims[-1].seq != claim.seq]
-        began = max([claim.began, *(fact.claims[-1].vouches_for for fact in closing)])
-        for fact in closing:
+            ended = [] if same else [fact for fact in current if fact.claims[-1].seq != claim.seq]
+        began = max([claim.began, *(fact.claims[-1].vouches_for for fact in ended)])
+        for fact in ended:
             fact.valid_until, fact.closed_by = max(began, fact.valid_from), claim
         current = [fact for fact in current if not fact.closed_by]
         if claim.ends:
@@ -104,15 +133,43 @@ def fold(subject: str, claims: Iterable[Claim]) -> list[FoldedFact]:
         if same:
             _restate(same[0], claim, is_first=len(facts) == 1)
         else:
-            ended = (fact.valid_until for fact in facts[-1:] if fact.valid_until)
-            facts.append(FoldedFact(subject, [claim], max([began, *ended])))
+            until = (fact.valid_until for fact in facts[-1:] if fact.valid_until)
+            facts.append(FoldedFact(subject, [claim], max([began, *until])))
             current.append(facts[-1])
     return facts
 
 
+def _in_order(claims: Collection[Claim], closings: Iterable[Closing]) -> Iterator[tuple[Claim, bool, list[Closing]]]:
+    """The attribute's own claims and those that close them by a link, each after all that it closes."""
+
+    def order(claim: Claim) -> tuple[datetime, datetime, int, bool]:
+        return claim.vouches_for, claim.at, claim.seq, not claim.ends
+
+    closes = defaultdict[Claim, list[Closing]](list)
+    own = set(claims) if (closings := list(closings)) else ()
+    for old, new, origin in closings:
+        # Within one attribute the values and the dates decide, and they know better than the linker.
+        if origin != LEARNED or new not in own or (_is_alike(old, new) and _key(old.text) != _key(new.text)):
+            closes[new].append(Closing(old, new, origin))
+    steps = [(claim, True, closes.pop(claim, []) if closes else []) for claim in claims]
+    steps += [(claim, False, closed) for claim, closed in closes.items()]
+    return iter(sorted(steps, key=lambda s: max([(order(s[0]), False), *((order(c.old), True) for c in s[2])])))
+
+
+def _close(fact: FoldedFact, closer: Claim, *, is_whole: bool) -> list[FoldedFact]:
+    """Returns what is left of a list that loses only some members."""
+    fact.valid_until, fact.closed_by = max(closer.began, fact.claims[-1].vouches_for, fact.valid_from), closer
+    rest = None if is_whole else remainder(fact.wording, closer)
+    return [FoldedFact(fact.subject, [rest], fact.valid_until, rest_of=fact)] if rest else []
+
+
+def _is_alike(one: Claim, other: Claim) -> bool:
+    return one.is_open or other.is_open or _agree(one, other)
+
+
 def _restate(fact: FoldedFact, claim: Claim, *, is_first: bool) -> None:
     fact.claims.append(claim)
-    if len(claim.value) > len(fact.wording.value):
+    if len(claim.value) > len(fact.wording.value) and _agree(fact.wording, claim):
         fact.wording = claim
     if is_first:
         fact.valid_from = min(fact.valid_from, claim.began)

@@ -35,8 +35,7 @@ class WrittenProfile:
     def current_lines(self, request: ProfileRequest) -> list[ProfileLine]:
         """The lines whose facts still hold, and the rules' lines for all that those do not cover."""
         known = request.fact_base.about(request.subject, request.until)
-        # By any of its claims, since a fact takes a new id when an earlier claim is found.
-        current = {claim.id: fact for fact in known if not fact.closed_by for claim in fact.claims}
+        current = {id_: fact for fact in known if not fact.closed_by for id_ in request.fact_base.ids(fact)}
         true = [one for one in self.lines if current.keys() >= set(one.facts) and request.shows(one.line.sources)]
         cited = ((current[id_], one.line.text.casefold()) for one in true for id_ in one.facts)
         covered = {fact.id for fact, text in cited if fact.wording.value.casefold() in text}

@@ -1,8 +1,15 @@
-"""The label that opens a line of recalled text."""
+"""The label that opens a line of recalled text, and the heading of its day."""
+
+from datetime import date
 
 from latewood.language.block import one_line
+from latewood.times import WEEKDAYS
 
 _OURS = {"assistant", "system", "user", "fact", "summary", "profile"}
+
+
+def heading(day: date) -> str:
+    return f"{day} {WEEKDAYS[day.weekday()][:3]}"
 
 
 def speaker(role: str, name: str | None, owner_name: str | None) -> str:

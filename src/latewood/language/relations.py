@@ -65,7 +65,8 @@ _OPEN_KINDS = {
     "pastime": Relation("interests", 0.7),
 }
 # Those that a model may choose from.
-NAMEABLE = (*(name for name in RELATIONS if name != "favourite"), "other")
+OPEN_KINDS = (*(name for name in _OPEN_KINDS if name != "kin"), "decision", "other")
+NAMEABLE = (*(name for name in RELATIONS if name != "favourite"), "promise", *OPEN_KINDS)
 
 
 def relation(name: str) -> Relation:

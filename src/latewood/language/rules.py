@@ -12,7 +12,7 @@ from latewood.language.packs import cue, has_cue, language_of
 from latewood.language.sentences import sentence_spans
 from latewood.language.tokens import estimate_tokens
 
-VERSION = 2  # Raise it when the rules would read a text differently, and every store is read again.
+VERSION = 3  # Raise it when the rules would read a text differently, and every store is read again.
 
 Days = tuple[date, date]
 

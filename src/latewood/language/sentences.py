@@ -15,6 +15,7 @@ _END = re.compile(
 _ABBREVIATION = re.compile(r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Mt|vs|e\.g|i\.e|[A-HJ-Z])|(?:^|\n) *\d{1,2})$")
 _PAUSE = re.compile(r"(?s).*[,;:，、：]\s*")
 _SPACE = re.compile(r"(?s).*\s")
+_AFTER_PAUSE = re.compile(r"(?<=[.,;!?…] )|(?<=[。，；！？\n])|(?<=[\u4e00-\u9fff] )(?=[\u4e00-\u9fff])")
 
 
 def sentence_spans(text: str) -> list[Span]:
@@ -35,6 +36,11 @@ def sentence_spans(text: str) -> list[Span]:
 
 def sentences(text: str) -> list[str]:
     return [sentence for start, stop in sentence_spans(text) if (sentence := text[start:stop].strip())]
+
+
+def at_pauses(text: str) -> list[str]:
+    """The text, cut after each pause. The pieces add up to it."""
+    return list(filter(None, _AFTER_PAUSE.split(text)))
 
 
 def is_question(sentence: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
 
-from latewood.language.dates import find_dates
+from latewood.language.dates import find_dates, possible_dates
 from latewood.language.packs import CJK, CJK_RUN, Language, cue, has_cue, language_of
 from latewood.language.relations import relation
 from latewood.language.terms import listed_terms, normalized, overlap, terms, tokens
@@ -193,7 +193,7 @@ def _spans(source: Source) -> Iterator[tuple[date, date]]:
     yield source.day, source.day + timedelta(1)
     text = _plain(source.text)
     began = cue("duration", text).sub(lambda unit: language_of(unit[0]).phrase("ago", unit[0]), text)
-    for mention in (*find_dates(text, source.day), *find_dates(began, source.day)):
+    for mention in (*possible_dates(text, source.day), *find_dates(began, source.day)):
         yield mention.start, mention.end
 
 

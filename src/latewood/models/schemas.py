@@ -18,6 +18,7 @@ class NewFact(_Shape):
     relation: str = Field(json_schema_extra={"enum": [*NAMEABLE]})
     value: str
     date: str | None = None
+    until: int | None = None
 
 
 class Outdated(_Shape):

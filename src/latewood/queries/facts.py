@@ -39,12 +39,14 @@ def facts(sql: Sql, owner: Owner, wanted: Selection) -> list[Fact]:
         found = [fact for fact in found if not fact.closed_by]
     if wanted.ids is not None:
         ids = set(wanted.ids)
-        found = [fact for fact in found if fact.id in ids]
+        found = [fact for fact in found if not ids.isdisjoint(fact_base.ids(fact))]
     for word in set((wanted.containing or "").casefold().split()):
         found = [fact for fact in found if word in fact_base.spell(fact.wording.text).casefold()]
     if wanted.newest_first:
         found.sort(key=lambda fact: fact.said_at, reverse=True)
-    return [fact_base.record(fact, to_micros(clock.now)) for fact in found[wanted.offset :][: wanted.limit]]
+    return [
+        fact_base.record(fact, to_micros(clock.now), clock.until) for fact in found[wanted.offset :][: wanted.limit]
+    ]
 
 
 def subject_key(fact_base: FactBase, owner: Owner, subject: str) -> str:

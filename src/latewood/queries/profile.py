@@ -30,6 +30,7 @@ def profile(sql: Sql, owner: Owner, subject: str | None, clock: Clock, mood_days
     mood = daily_moods(sql, owner, request)
     lines = profile_lines(sql, owner, request, mood)
     others = (other for other in fact_base.people(clock.until) if other not in (key, SPEAKER))
+    due = follow_ups(sql, owner, request)
     return Profile(
         subject=fact_base.name(key) if subject is None or key == SPEAKER or lines else subject,
         text=profiles.profile_text(lines),
@@ -37,7 +38,7 @@ def profile(sql: Sql, owner: Owner, subject: str | None, clock: Clock, mood_days
         lines=tuple(lines),
         mood=mood[-mood_days:] if mood_days else mood,
         patterns=moods.weekly(mood),
-        follow_ups=tuple(fact_base.record(fact, to_micros(clock.now)) for fact in follow_ups(sql, owner, request)),
+        follow_ups=tuple(fact_base.record(fact, to_micros(clock.now), clock.until) for fact in due),
         people=tuple(fact_base.name(other) for other in others) if key == SPEAKER else (),
         sources=tuple(dict.fromkeys(source for line in lines for source in line.sources)),
     )
@@ -63,7 +64,7 @@ def follow_ups(sql: Sql, owner: Owner, request: ProfileRequest) -> list[FoldedFa
     subjects = [request.subject, *[ASSISTANT] * (request.subject == SPEAKER)]
     for plan in (plan for subject in subjects for plan in request.fact_base.about(subject, request.until, ["plan"])):
         role = "assistant" if plan.subject == ASSISTANT else "user"
-        days = None if plan.closed_by or asked & {claim.id for claim in plan.claims} else plan.wording.days
+        days = None if plan.closed_by or asked & request.fact_base.ids(plan) else plan.wording.days
         if days and days[1] <= request.now.date() < days[1] + _FOLLOW_UP_FOR:
             topic = set(terms(plan.wording.value))
             since = max(midnight(days[0], owner.zone), to_micros(plan.said_at) + 1)

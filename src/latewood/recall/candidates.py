@@ -5,11 +5,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from latewood.knowledge.facts import FoldedFact
+from latewood.knowledge.merging import merged
 from latewood.language.block import one_line
+from latewood.language.dates import annotate_dates
+from latewood.language.labels import speaker
 from latewood.recall.retrieve import Search
-from latewood.records import ItemKind
+from latewood.records import ItemKind, Message
 from latewood.store.database import Sql
-from latewood.times import EPOCH, NEVER
+from latewood.times import EPOCH, NEVER, to_micros
+
+_OPENING = 240  # characters
 
 
 @dataclass(eq=False)
@@ -28,6 +34,7 @@ class Candidate:
     retention: float = 1.0
     slot: int = -1  # a passage's, in the pool
     companions: Sequence["Candidate"] = ()  # it comes with these or not at all
+    facts: Sequence[FoldedFact] = ()  # those that a fact's line states
     retells: bool = False  # it is a summary's sentence that says no more than its one source
     proposed_by: "Source | None" = None
 
@@ -38,6 +45,23 @@ class Candidate:
     @cached_property
     def text(self) -> str:
         return f"{self.label}: {one_line(''.join(self.sentences))}"
+
+
+def fact_line(search: Search, facts: Sequence[FoldedFact], reason: str) -> Candidate:
+    fact_base, now = search.index.fact_base, to_micros(search.clock.now)
+    id_, text = "+".join(fact.id for fact in facts), fact_base.spell(merged([fact.wording for fact in facts]))
+    at, sources = max(f.said_at for f in facts), tuple(dict.fromkeys(source for f in facts for source in f.sources))
+    held = max(fact_base.retention(fact, now).at(now) for fact in facts)
+    return Candidate(
+        "fact", search.leading_score, id_, "Fact", [text], at, sources, reason, retention=held, facts=facts
+    )
+
+
+def opening_line(search: Search, seq: int, message: Message, reason: str) -> Candidate:
+    """The start of a message that no search found."""
+    text = annotate_dates(message.content[:_OPENING] + "…" * (len(message.content) > _OPENING), message.at.date())
+    label, id_ = speaker(message.role, message.name, search.owner.name), message.id
+    return Candidate("message", search.leading_score, id_, label, [text], message.at, (id_,), reason, (seq, 0))
 
 
 Stage = Callable[[Sql, Search, Iterable[Candidate]], Iterable[Candidate]]

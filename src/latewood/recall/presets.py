@@ -6,11 +6,12 @@ from functools import partial
 
 from latewood.errors import InputError
 from latewood.recall.candidates import Source, Stage
+from latewood.recall.outdated import mark_outdated
 from latewood.recall.pool import ChooseRows, promising_rows, rows_by_hash
 from latewood.recall.rank import best_twenty, by_worth, fade, nudge, with_neighbours
 from latewood.recall.scope import keep_in_scope
 from latewood.recall.sources import facts, passages, profile, summaries
-from latewood.recall.sources.facts import mark_outdated, with_stated_facts
+from latewood.recall.sources.facts import with_stated_facts
 from latewood.recall.sources.passages import drop_passages, quote
 from latewood.settings import PRESETS
 

@@ -1,16 +1,15 @@
 """Writes the chosen candidates out: as text in time order under their days, and as items with the best first."""
 
 from collections.abc import Iterator, Sequence
-from datetime import date
 from itertools import groupby
 
 from latewood.language.block import wrap
 from latewood.language.dates import format_span
+from latewood.language.labels import heading
 from latewood.recall.candidates import Candidate
 from latewood.recall.rank import NUDGE
 from latewood.recall.retrieve import Search
 from latewood.records import Item, Plan, Recollection
-from latewood.times import WEEKDAYS
 
 
 def render(search: Search, chosen: list[Candidate]) -> Recollection:
@@ -26,10 +25,6 @@ def render(search: Search, chosen: list[Candidate]) -> Recollection:
 def context_text(chosen: Sequence[Candidate]) -> str:
     days = groupby(sorted(chosen, key=lambda one: (one.at, one.place)), lambda one: one.at.date())
     return "\n".join(line for day, of_day in days for line in (heading(day), *(one.text for one in of_day)))
-
-
-def heading(day: date) -> str:
-    return f"{day} {WEEKDAYS[day.weekday()][:3]}"
 
 
 def _item(one: Candidate, explained: Iterator[dict[str, float]]) -> Item:

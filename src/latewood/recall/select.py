@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
 from datetime import date
 
+from latewood.language.labels import heading
 from latewood.language.terms import term_ids
 from latewood.recall.candidates import Candidate, Stage
-from latewood.recall.render import heading
 from latewood.recall.request import Counter
 from latewood.recall.retrieve import Search
 from latewood.store.database import Sql

@@ -93,6 +93,12 @@ def pin(memory: TheMemory, caller: TheCaller, body: shapes.PinRequest) -> shapes
     return shapes.PinResponse(messages=memory.pin(user=caller.resolve(body.user), **arguments(body)))
 
 
+@router.post("/retract")
+def retract(memory: TheMemory, caller: TheCaller, body: shapes.RetractRequest) -> shapes.RetractResponse:
+    """Take away facts that were misread or never true. Their messages stay."""
+    return shapes.RetractResponse(facts=memory.retract(user=caller.resolve(body.user), facts=body.facts))
+
+
 @router.post("/followed-up", status_code=204)
 def mark_followed_up(memory: TheMemory, caller: TheCaller, body: shapes.MarkFollowedUpRequest) -> None:
     """Take plans off the profile's `follow_ups`."""

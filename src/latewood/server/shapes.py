@@ -14,6 +14,8 @@ Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_CHARACTERS)]
 Time = Annotated[
     str, Field(description="ISO 8601. Without an offset, in the user's zone.", examples=["2024-03-12T09:30:00+01:00"])
 ]
+Ids = Annotated[list[Id], Field(fail_fast=True)]
+Replaces = Annotated[Ids, Field(description="The ids of facts, or of messages, that this makes outdated.")]
 Importance = Annotated[float, Field(ge=0, le=1, description="1 pins.")]
 Limit = Annotated[int, Field(ge=1, le=1000)]
 Budget = Annotated[int, Field(ge=1, le=10_000_000, description="The most tokens to recall.")]
@@ -48,6 +50,7 @@ class ChatMessage(Body):
     at: Time | None = None
     metadata: dict[str, Any] | None = None
     importance: Importance | None = None
+    replaces: Replaces | None = None
     # The rest of OpenAI's fields, so that a chat can be sent as it is.
     annotations: Any = None
     audio: Any = None
@@ -66,7 +69,6 @@ _Text = Annotated[str, Tag("text")]
 _Turn = Annotated[ChatMessage, Tag("turn")]
 _One = Annotated[_Text | _Turn, Discriminator(lambda value: "text" if isinstance(value, str) else "turn")]
 Turns = Annotated[_Text | _Turn | Annotated[list[_One], Field(fail_fast=True), Tag("list")], Discriminator(_form)]
-Ids = Annotated[list[Id], Field(fail_fast=True)]
 
 
 class AddRequest(UserBody):
@@ -75,6 +77,7 @@ class AddRequest(UserBody):
     at: Time | None = None
     metadata: dict[str, Any] | None = None
     importance: Importance | None = None
+    replaces: Replaces | None = None
 
 
 class RecallRequest(UserBody):
@@ -115,6 +118,10 @@ class PinRequest(UserBody):
     ids: Ids | None = None
     facts: Ids | None = None
     pinned: bool = True
+
+
+class RetractRequest(UserBody):
+    facts: Ids
 
 
 class MarkFollowedUpRequest(UserBody):
@@ -209,6 +216,12 @@ class UserPage(BaseModel):
 
     items: list[User]
     next: str | None
+
+
+class RetractResponse(BaseModel):
+    """The ids that named a fact."""
+
+    facts: tuple[str, ...]
 
 
 class PinResponse(BaseModel):

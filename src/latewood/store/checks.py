@@ -8,7 +8,7 @@ from latewood.store.database import Sql
 from latewood.store.messages import PAGE, Packed
 from latewood.times import from_micros
 
-_OF_A_MESSAGE = ("vectors", "extractions", "recalls", "follow_ups")
+_OF_A_MESSAGE = ("vectors", "extractions", "recalls", "follow_ups", "corrections", "sketches", "sketch_keys")
 _ORPHANED = "user_key = ? AND NOT EXISTS (SELECT 1 FROM messages m WHERE m.user_key = {0}.user_key AND m.seq = {0}.seq)"
 
 

@@ -1,33 +1,37 @@
 """What was extracted from each message."""
 
+import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from latewood.knowledge.extractions import Extraction, decode_claims
+from latewood.knowledge.corrections import Correction
+from latewood.knowledge.extractions import Extraction, decode_claims, decode_former
 from latewood.knowledge.fact_base import FactBase
 from latewood.language.feelings import Feeling
-from latewood.store import recalls
+from latewood.store import corrections, messages, recalls
 from latewood.store.database import Sql, rows_in
 from latewood.store.users import Owner
 from latewood.times import from_micros
 
-_COLUMNS = "seq, origin, version, importance, valence, feeling, claims"
+_COLUMNS = "seq, origin, version, importance, valence, feeling, claims, former"
 _WITH_MESSAGES = "extractions t JOIN messages m ON m.user_key = t.user_key AND m.seq = t.seq"
 
 
 def put(sql: Sql, owner: Owner, found: Mapping[int, Extraction]) -> None:
     def row(seq: int, one: Extraction) -> tuple[object, ...]:
         felt = (one.feeling.valence, one.feeling.label) if one.feeling else (None, None)
-        claims = one.encode_claims() if one.claims else None
-        return owner.key, owner.revision, seq, one.origin, one.version, one.importance, *felt, claims
+        claims = one.encode_claims() if one.claims or one.former else None
+        former = json.dumps(one.former, separators=(",", ":")) if one.former else None
+        return owner.key, owner.revision, seq, one.origin, one.version, one.importance, *felt, claims, former
 
     # A replaced row keeps a list even if it is empty, so that loaded fact bases see the old claims go.
     sql.executemany(
-        f"INSERT INTO extractions (user_key, revision, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) "
+        f"INSERT INTO extractions (user_key, revision, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
         "ON CONFLICT (user_key, seq) DO UPDATE SET revision = excluded.revision, origin = excluded.origin, "
         "version = excluded.version, importance = excluded.importance, feeling = excluded.feeling, "
-        "valence = excluded.valence, "
+        "valence = excluded.valence, former = excluded.former, "
         "claims = coalesce(excluded.claims, CASE WHEN extractions.claims IS NOT NULL THEN '[]' END)",
         [row(*item) for item in found.items()],
     )
@@ -36,17 +40,11 @@ def put(sql: Sql, owner: Owner, found: Mapping[int, Extraction]) -> None:
 def by_seq(sql: Sql, user_key: int, seqs: Sequence[int]) -> dict[int, Extraction]:
     rows = rows_in(sql, f"SELECT {_COLUMNS} FROM extractions WHERE user_key = ? AND seq IN (...)", user_key, seqs)
     return {
-        seq: Extraction(origin, version, rated, label and Feeling(valence, label), decode_claims(claims, origin))
-        for seq, origin, version, rated, valence, label, claims in rows
+        seq: Extraction(
+            origin, version, rated, label and Feeling(valence, label), decode_claims(claims, origin), decode_former(ids)
+        )
+        for seq, origin, version, rated, valence, label, claims, ids in rows
     }
-
-
-def relink(sql: Sql, user_key: int, new_ids: Mapping[str, str]) -> None:
-    """Written profiles and the marks of follow-ups name facts by id."""
-    query = "UPDATE profiles SET lines = replace(lines, ?, ?) WHERE user_key = ? AND lines LIKE ?"
-    sql.executemany(query, [(old, new, user_key, f"%{old}%") for old, new in new_ids.items()])
-    marked = recalls.followed_up(sql, user_key)
-    recalls.mark_followed_up(sql, user_key, [(seq, new_ids[old]) for seq, old in marked if old in new_ids])
 
 
 def seqs_with(sql: Sql, user_key: int, *fields: str) -> list[int]:
@@ -83,15 +81,27 @@ def feelings(sql: Sql, owner: Owner, name: str | None, until: int) -> list[tuple
 def fact_base(sql: Sql, owner: Owner, loaded: FactBase | None = None) -> FactBase:
     """The user's fact base: read afresh, or a loaded one brought up to date."""
     loaded = loaded or FactBase(owner.name)
-    since = (owner.key, loaded.revision)
-    for seq, origin, rated, claims, id_, name, at, offset, given in sql.execute(
-        "SELECT t.seq, t.origin, t.importance, t.claims, m.id, m.name, m.at, m.utc_offset, m.importance "
+    since, replacing, changed = (owner.key, loaded.revision), defaultdict[str, list[Correction]](list), set[str]()
+    for correction, revision in corrections.every(sql, owner.key):
+        if correction.by:
+            replacing[correction.by].append(correction)
+            changed.update([correction.by] * (revision > loaded.revision))
+        else:
+            loaded.retract(correction)
+    for seq, origin, rated, claims, former, id_, name, at, offset, given in sql.execute(
+        "SELECT t.seq, t.origin, t.importance, t.claims, t.former, m.id, m.name, m.at, m.utc_offset, m.importance "
         f"FROM {_WITH_MESSAGES} WHERE t.user_key = ? AND t.revision > ? AND t.claims IS NOT NULL",
         since,
     ).fetchall():
         said = (id_, seq, from_micros(at, offset), name)
         weighed = ((c, c.weight or max(rated, c.category.importance)) for c in decode_claims(claims, origin))
-        loaded.put(seq, [claim.said_in(*said, weight if given is None else given) for claim, weight in weighed])
+        stated = [claim.said_in(*said, weight if given is None else given) for claim, weight in weighed]
+        loaded.put(seq, id_, stated, decode_former(former))
+        changed.add(id_)
+    # One correction may replace another, so a change to any has them all made again, in order.
+    if any(changed & {one.message, one.by} for some in replacing.values() for one in some):
+        for seq, message in sorted(messages.by_id(sql, owner.key, list(replacing)).items()):
+            loaded.correct(seq, message, replacing[message.id])
     loaded.recalls |= recalls.since(sql, *since)
     loaded.revision = owner.revision
     return loaded

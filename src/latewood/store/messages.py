@@ -176,9 +176,20 @@ def sessions_between(sql: Sql, user_key: int, since: int, until: int) -> list[An
     ).fetchall()
 
 
-def set_importance(sql: Sql, user_key: int, seqs: Sequence[int], importance: float | None) -> None:
-    rows = [(importance, user_key, seq) for seq in seqs]
-    sql.executemany("UPDATE messages SET importance = ? WHERE user_key = ? AND seq = ?", rows)
+def set_pinned(sql: Sql, user_key: int, seqs: Sequence[int], *, pinned: bool) -> None:
+    change = "before_pin = importance, importance = 1" if pinned else "importance = before_pin, before_pin = NULL"
+    sql.executemany(f"UPDATE messages SET {change} WHERE user_key = ? AND seq = ?", [(user_key, seq) for seq in seqs])
+
+
+def before_pin(sql: Sql, user_key: int, seqs: Sequence[int]) -> dict[int, float | None]:
+    return dict(
+        rows_in(sql, "SELECT seq, before_pin FROM messages WHERE user_key = ? AND seq IN (...)", user_key, seqs)
+    )
+
+
+def set_before_pin(sql: Sql, user_key: int, importance: Mapping[int, float]) -> None:
+    rows = [(given, user_key, seq) for seq, given in importance.items()]
+    sql.executemany("UPDATE messages SET before_pin = ? WHERE user_key = ? AND seq = ?", rows)
 
 
 def erase(sql: Sql, user_key: int, found: Mapping[int, Message]) -> None:

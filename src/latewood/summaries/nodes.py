@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from latewood.knowledge.corrections import without_retracted
 from latewood.knowledge.fact_base import FactBase
-from latewood.knowledge.tree import LEVELS, Node, Place
+from latewood.knowledge.tree import LEVELS, Node, Place, above
 from latewood.language.claims import RULES
 from latewood.models.prompting import fingerprint
 from latewood.records import Message
-from latewood.store import extractions, messages, summaries
+from latewood.store import corrections, extractions, messages, summaries
 from latewood.store.database import Sql
 from latewood.store.messages import Scope
 from latewood.store.users import Owner
@@ -46,6 +47,10 @@ def gather(sql: Sql, owner: Owner, place: Place) -> Material | None:
     if not (said := dict(messages.scan(sql, owner.key, Scope(session=place.session, since=start, until=end)))):
         return None
     found = extractions.by_seq(sql, owner.key, list(said))
+    for seq, reference in corrections.retracted(sql, owner.key, list(found)):
+        stated = found[seq].said_in(said[seq])
+        kept, pairs = without_retracted(stated, [reference]), zip(found[seq].claims, stated, strict=True)
+        found[seq] = replace(found[seq], claims=tuple(claim for claim, one in pairs if one in kept))
     spell = FactBase(owner.name).spell
     offered = tuple(one for seq, message in said.items() for one in extractive.weighed(message, found.get(seq), spell))
     first, last = (to_micros(pick(message.at for message in said.values())) for pick in (min, max))
@@ -67,6 +72,12 @@ def remake(sql: Sql, owner: Owner, places: Iterable[Place]) -> list[Place]:
         material = gather(sql, owner, place)
         summaries.put(sql, owner.key, place, material.extractive() if material else None)
     return closed
+
+
+def remake_extractive(sql: Sql, owner: Owner, said: Iterable[Message]) -> None:
+    """Those above the messages that no LLM wrote."""
+    nodes = summaries.at(sql, owner.key, above(said, owner.zone))
+    remake(sql, owner, [place for place, node in nodes.items() if node.origin == RULES])
 
 
 def upgraded(sql: Sql, owner: Owner, node: Node) -> list[Node]:

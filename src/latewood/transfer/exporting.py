@@ -8,7 +8,19 @@ from latewood.jobs.extract import EXTRACT_BY_LLM, window_seqs
 from latewood.jobs.summarise import TREE_JOBS
 from latewood.knowledge.tree import LEVELS, Place
 from latewood.records import Export, ExportFormat
-from latewood.store import extractions, feedback, jobs, messages, profiles, recalls, summaries, tombstones, users
+from latewood.store import (
+    corrections,
+    extractions,
+    feedback,
+    jobs,
+    messages,
+    profiles,
+    recalls,
+    sketches,
+    summaries,
+    tombstones,
+    users,
+)
 from latewood.store.database import Database, Sql, batches, count_rows
 from latewood.store.users import Owner
 from latewood.transfer import archive, markdown
@@ -41,6 +53,7 @@ def _records(sql: Sql, owner: Owner) -> Iterator[Record]:
         yield from summaries.starting(sql, owner.key, level)
     yield from profiles.every(sql, owner.key)
     yield from (Queued(kind, Place.parse(key), due) for kind, key, due in jobs.queued(sql, owner.key, TREE_JOBS))
+    yield from (correction for correction, _ in corrections.every(sql, owner.key))
     yield from feedback.every(sql, owner.key)
     yield from map(Tombstone, tombstones.every(sql, owner.key))
 
@@ -51,8 +64,15 @@ def _said(sql: Sql, owner: Owner) -> Iterator[MessageRecord]:
         followed_up[seq] += (fact,)
     awaiting = {seq for _, key, _ in jobs.queued(sql, owner.key, [EXTRACT_BY_LLM.name]) for seq in window_seqs(key)}
     for seqs in batches(range(1, owner.last_seq + 1), 100):
-        extraction = extractions.by_seq(sql, owner.key, seqs)
+        extraction, sketched = extractions.by_seq(sql, owner.key, seqs), sketches.by_seq(sql, owner.key, seqs)
+        before_pin = messages.before_pin(sql, owner.key, seqs)
         for seq, message in sorted(messages.by_seq(sql, owner.key, seqs).items()):
             yield MessageRecord(
-                message, extraction.get(seq), recalled.get(seq), followed_up.get(seq, ()), seq in awaiting
+                message,
+                extraction.get(seq),
+                recalled.get(seq),
+                followed_up.get(seq, ()),
+                seq in awaiting,
+                sketched.get(seq, ()),
+                before_pin[seq],
             )

@@ -76,6 +76,12 @@ class Fields:
             raise self.wrong(key, "a list of ids")
         return tuple(read_id(value, f"each of {key!r}") for value in values)
 
+    def hashes(self, key: str) -> list[int]:
+        values = self.raw.get(key)
+        if not isinstance(values, list) or not all(type(one) is int and abs(one) < 1 << 31 for one in values):
+            raise self.wrong(key, "a list of whole numbers")
+        return values
+
     def inner(self, key: str) -> "Fields":
         if not isinstance(self.raw.get(key), dict):
             raise self.wrong(key, "an object")

@@ -3,17 +3,20 @@
 import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, cast, get_args
 
 from latewood.arguments import read_id, read_messages, read_optional_id
 from latewood.errors import InputError
 from latewood.jobs.summarise import TREE_JOBS
+from latewood.knowledge.corrections import Correction
 from latewood.knowledge.extractions import Extraction
 from latewood.knowledge.profiles import SECTIONS
+from latewood.knowledge.references import Reference
 from latewood.knowledge.retention import Recalls
+from latewood.knowledge.sketches import NUMBERS, Sketch
 from latewood.knowledge.tree import Node, Place, Sentence
 from latewood.knowledge.written_profiles import WrittenLine, WrittenProfile
-from latewood.language.claims import Claim
+from latewood.language.claims import Claim, Link, LinkKind
 from latewood.language.feelings import FEELINGS, Feeling
 from latewood.records import Feedback, Message, ProfileLine
 from latewood.settings import MAX_QUERY_CHARACTERS
@@ -41,6 +44,8 @@ class MessageRecord:
     recalls: Recalls | None
     followed_up: tuple[str, ...]
     awaits_llm: bool
+    sketches: tuple[Sketch, ...]
+    before_pin: float | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +60,7 @@ class Tombstone:
     mark: str
 
 
-Record = UserRecord | MessageRecord | Node | WrittenProfile | Queued | Feedback | Tombstone
+Record = UserRecord | MessageRecord | Node | WrittenProfile | Queued | Correction | Feedback | Tombstone
 
 
 def encode(record: Record) -> dict[str, Any]:
@@ -68,6 +73,8 @@ def encode(record: Record) -> dict[str, Any]:
                 "recalled": recalls and {"times": recalls.times, "last_at": from_micros(recalls.last_at)},
                 "followed_up": record.followed_up,
                 "awaits_llm": record.awaits_llm,
+                "before_pin": record.before_pin,
+                "sketches": [sketch.fields() for sketch in record.sketches],
             }
             return _given({"type": "message"} | asdict(message) | beside)
         case Node():
@@ -81,6 +88,8 @@ def encode(record: Record) -> dict[str, Any]:
             return head | {"origin": record.origin, "digest": record.digest, "facts": record.facts, "lines": lines}
         case Queued():
             return {"type": "job", "kind": record.kind, "summary": record.place.id, "due": from_micros(record.due)}
+        case Correction(message, claim, by):
+            return _given({"type": "correction", "message": message, "claim": claim._asdict(), "by": by})
         case Feedback():
             return _given({"type": "feedback"} | asdict(record)) | {"right": record.right}
         case Tombstone():
@@ -96,7 +105,7 @@ def _encode_extraction(one: Extraction) -> dict[str, Any]:
     for pair, ends in (("days", ("from", "until")), ("span", ("start", "stop"))):
         for claim in (claim for claim in claims if pair in claim):
             claim[pair] = dict(zip(ends, claim[pair], strict=True))
-    return _given(asdict(replace(one, claims=())) | {"claims": claims})
+    return _given(asdict(replace(one, claims=())) | {"claims": claims, "former": [r._asdict() for r in one.former]})
 
 
 def from_format_1(fields: dict[str, Any]) -> None:
@@ -140,6 +149,8 @@ def _message(fields: Fields) -> MessageRecord:
         Recalls(recalled.count("times"), to_micros(recalled.time("last_at"))) if recalled else None,
         fields.ids("followed_up"),
         fields.flag("awaits_llm"),
+        tuple(map(_sketch, fields.each("sketches"))),
+        fields.number("before_pin", 0, 1) if fields.has("before_pin") else None,
     )
 
 
@@ -148,7 +159,32 @@ def _extraction(fields: Fields) -> Extraction:
     feeling = Feeling(felt.number("valence", -1, 1), felt.choice("label", FEELINGS)) if felt else None
     origin, version = fields.text("origin"), fields.text("version")
     claims = tuple(_claim(claim, origin) for claim in fields.each("claims"))
-    return Extraction(origin, version, fields.number("importance", 0, 1), feeling, claims)
+    former = tuple(map(_reference, fields.each("former")))
+    return Extraction(origin, version, fields.number("importance", 0, 1), feeling, claims, former)
+
+
+def _reference(fields: Fields) -> Reference:
+    return Reference(fields.text("id", empty=True), fields.hashes("value_terms"), fields.hashes("terms"))
+
+
+def _link(fields: Fields) -> Link:
+    kind = cast("LinkKind", fields.choice("kind", get_args(LinkKind)))
+    return Link(
+        kind, fields.text("message"), fields.text("claim", empty=True), fields.text("origin"), fields.flag("sure")
+    )
+
+
+def _sketch(fields: Fields) -> Sketch:
+    numbers = {key: fields.hashes(key) for key in NUMBERS}
+    try:
+        return Sketch.from_fields(numbers | {"vector": fields.text("vector"), "has_figure": fields.flag("has_figure")})
+    except ValueError:
+        raise InputError("a sketch has a wrong 'span' or 'vector'.") from None
+
+
+def _correction(fields: Fields) -> Correction:
+    by = fields.text("by") if fields.has("by") else None
+    return Correction(fields.text("message"), _reference(fields.inner("claim")), by)
 
 
 def _claim(fields: Fields, origin: str) -> Claim:
@@ -166,6 +202,7 @@ def _claim(fields: Fields, origin: str) -> Claim:
         weight=fields.number("weight", 0, 1) if fields.has("weight") else 0,
         constraint=fields.flag("constraint"),
         changes=fields.flag("changes"),
+        links=tuple(map(_link, fields.each("links"))),
     )
 
 
@@ -236,6 +273,7 @@ _DECODERS: dict[str, Callable[[Fields], Record]] = {
     "summary": _node,
     "profile": _profile,
     "job": _queued,
+    "correction": _correction,
     "feedback": _feedback,
     "tombstone": _tombstone,
 }

@@ -1,4 +1,4 @@
-"""Joins an export's summaries, profiles, feedback, jobs and tombstones to a memory that now holds its messages."""
+"""Joins an export's summaries, profiles, corrections, feedback, jobs and tombstones to the messages it brought."""
 
 from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
@@ -9,14 +9,27 @@ from latewood.erasure.echoes import Wording
 from latewood.jobs.base import queue
 from latewood.jobs.rederive import FROM_THE_START, current_versions
 from latewood.jobs.summarise import SUMMARISE, queue_writing
+from latewood.knowledge.corrections import Correction
 from latewood.knowledge.tree import Node, Place
 from latewood.knowledge.written_profiles import WrittenProfile
 from latewood.language.claims import RULES
 from latewood.records import Feedback, Message
-from latewood.store import extractions, feedback, jobs, messages, profiles, summaries, tombstones, users, versions
+from latewood.store import (
+    corrections,
+    extractions,
+    feedback,
+    jobs,
+    messages,
+    profiles,
+    summaries,
+    tombstones,
+    users,
+    versions,
+)
 from latewood.store.database import Sql, batches
 from latewood.store.jobs import Work
 from latewood.store.users import Owner
+from latewood.summaries.nodes import remake_extractive
 from latewood.times import from_micros
 from latewood.transfer.lines import Queued, Record, Tombstone, UserRecord
 
@@ -44,6 +57,8 @@ def finish_merge(engine: Engine, sql: Sql, owner: Owner, given: Merge) -> list[s
     if erased_meanwhile:
         drop_dependents(engine, sql, owner, erased_meanwhile)
     queue(sql, owner.key, given.resting)
+    corrected = [one for one in given.records if isinstance(one, Correction)]
+    corrections.put(sql, owner, (one for one in corrected if present >= {one.message, one.by or one.message}))
     notes = _merge_tombstones(sql, owner, given, [id_ for id_, _, _ in own])
     if owner.timezone != given.person.timezone:
         if given.grown:
@@ -51,6 +66,8 @@ def finish_merge(engine: Engine, sql: Sql, owner: Owner, given: Merge) -> list[s
     elif not erased_meanwhile:
         said = (Message(id_, session, "user", None, "", from_micros(at), {}) for id_, session, at in own)
         _merge_tree(sql, owner, given, given.lost | {Place.of(message, owner.zone) for message in said})
+    retracted = {one.message for one in corrected if not one.by} & (present - given.new)
+    remake_extractive(sql, owner, messages.by_id(sql, owner.key, list(retracted)).values())
     _merge_profiles(sql, owner, given.records, present)
     _merge_feedback(sql, owner, given, present)
     if any(versions.stale(sql, owner.key, *current, 0, 1) for current in current_versions(engine).items()):

@@ -4,7 +4,7 @@ from functools import partial
 
 from latewood.extraction.base import Extractor, Proposal
 from latewood.extraction.learned.claims import claims_of
-from latewood.extraction.learned.reader import read
+from latewood.extraction.learned.reader import read, sketches
 from latewood.extraction.learned.tokens import Tokens, encode
 from latewood.extraction.rules import ordinary_importance
 from latewood.extraction.window import Window
@@ -21,7 +21,7 @@ _LEAST_MOOD = 0.4  # chosen on the dev writers
 
 class LearnedExtractor(Extractor):
     origin = LEARNED
-    version = 1 + rules.VERSION  # Raise the first with new weights. The rules have a say in what it finds.
+    version = 2 + rules.VERSION  # Raise the first with new weights. The rules have a say in what it finds.
 
     def __init__(self, encoder: TokenEncoder) -> None:
         self._encoder = encoder
@@ -47,6 +47,8 @@ def _propose(window: Window, tokens: dict[str, Tokens], seq: int) -> Proposal:
     found = read(tokens[message.id], [tokens[other.id] for other in previous])
     feeling = _feeling(found.moods) if message.role == "user" else None
     claims = claims_of(found, message, previous, window.owner.name)
+    if claims and found.clauses:
+        window.sketches[seq] = tuple(sketches(found, message.content))
     return Proposal(claims, rating=(ordinary_importance(message, feeling), feeling))
 
 

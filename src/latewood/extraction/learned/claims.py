@@ -7,7 +7,7 @@ from latewood.extraction.learned.heads import Clause, Span
 from latewood.extraction.learned.reader import Findings
 from latewood.extraction.learned.spans import overlap, snapped
 from latewood.extraction.learned.wording import Statement, Wording
-from latewood.language.claims import ASSISTANT, DATED, LEARNED, SPEAKER, Claim
+from latewood.language.claims import ASSISTANT, DATED, LEARNED, OF_THE_ASSISTANT, SPEAKER, Claim
 from latewood.language.dates import may_hold_date
 from latewood.language.names import kin_of
 from latewood.language.packs import has_cue, language_of
@@ -19,7 +19,7 @@ from latewood.records import Message
 
 # How likely a relation must be. A single one closes the fact before it, and a miss only leaves an open fact.
 _UNLIKELY, _LIKELY, _SURE = 0.15, 0.6, 0.9
-_OF_THE_ASSISTANT = ("promise", "decision")
+_CHANGE = 0.8  # how likely a change must be that has no word of one
 
 
 def claims_of(found: Findings, message: Message, previous: Sequence[Message], owner_name: str | None) -> list[Claim]:
@@ -29,13 +29,13 @@ def claims_of(found: Findings, message: Message, previous: Sequence[Message], ow
     ruled = [claim for claim in ruled if _is_borne_out(claim, found, text)]
     claims = []
     for clause in found.clauses:
-        if (clause.kind in _OF_THE_ASSISTANT) != (message.role == "assistant"):
+        if (clause.kind in OF_THE_ASSISTANT) != (message.role == "assistant"):
             continue
         statement = Statement(clause, found, message, previous, owner_name)
         if clause.kind == "style" and statement.is_between_people:
             continue
         alike = [claim for claim in ruled if overlap(_place(claim, text), clause.span)]
-        ruled = [_noted(claim, clause) if claim in alike else claim for claim in ruled]
+        ruled = [_noted(claim, statement) if claim in alike else claim for claim in ruled]
         if not _says_it_all(alike, clause, text) and (wording := statement.worded()):
             claims.append(_claim(statement, wording, alike))
     return [*ruled, *claims]
@@ -51,7 +51,12 @@ def _is_borne_out(claim: Claim, found: Findings, text: str) -> bool:
     for clause in found.clauses:
         is_other_kind = clause.kind not in RELATIONS or clause.kind in DATED
         is_denied = is_other_kind and clause.kinds.get(claim.relation, 0) < _UNLIKELY
-        if is_denied and relation(claim.relation).single and any(overlap(place, value) for value in clause.values):
+        if (
+            is_denied
+            and not claim.ends
+            and relation(claim.relation).single
+            and any(overlap(place, value) for value in clause.values)
+        ):
             return False
     return any(overlap(place, span) for span in found.stating)
 
@@ -69,8 +74,14 @@ def _says_it_all(ruled: Sequence[Claim], clause: Clause, text: str) -> bool:
     return bool(ruled) and all(said.issuperset(stems(one)) or (is_dated and may_hold_date(one)) for one in values)
 
 
-def _noted(claim: Claim, clause: Clause) -> Claim:
-    is_constraint, changes = clause.flags["constraint"] > 0.5, clause.flags["changes"] > 0.5
+def _is_change(statement: Statement) -> bool:
+    """Whether it is put as one. Any bare value might be a new one, so the reader leans towards yes."""
+    flags = statement.clause.flags
+    return flags["changes"] > (0.5 if has_cue("change", statement.said) else _CHANGE) or flags["ends"] > 0.5
+
+
+def _noted(claim: Claim, statement: Statement) -> Claim:
+    is_constraint, changes = statement.clause.flags["constraint"] > 0.5, _is_change(statement)
     return replace(claim, constraint=claim.constraint or is_constraint, changes=claim.changes or changes)
 
 
@@ -88,7 +99,7 @@ def _claim(statement: Statement, wording: Wording, ruled: Iterable[Claim]) -> Cl
     ):
         subject = SPEAKER
     usual = of_kind(clause.kind).importance
-    has_begun = statement.days and statement.days[0] <= message.at.date() and name != "other"
+    has_begun = statement.days and statement.days[0] <= message.at.date() and (name != "other" or _is_change(statement))
     claim = Claim(
         subject,
         name,
@@ -101,7 +112,7 @@ def _claim(statement: Statement, wording: Wording, ruled: Iterable[Claim]) -> Cl
         kind=clause.kind,
         weight=round(min(0.95, usual + 0.25 * clause.weights["vital"] - 0.35 * clause.weights["minor"]), 2),
     )
-    return _noted(claim, clause)
+    return _noted(claim, statement)
 
 
 def _relation(statement: Statement, wording: Wording) -> str:

@@ -75,13 +75,13 @@ def clauses(stretch: Stretch, scores: Scores, keys: Scores) -> Iterator[Clause]:
     claim, start, end, value, subject, quoted, _ = scores[:, COLUMNS["tags"]].T
     if claim.max() + LEAN < 0:
         return
-    spans, is_claim = stretch.spans[stretch.first :], _sigmoid(claim) * _sigmoid(-quoted)
+    spans, is_claim = stretch.spans[stretch.first :], sigmoid(claim) * sigmoid(-quoted)
     for first, stop in _unbroken(_best_spans((claim + LEAN).tolist(), start.tolist(), end.tolist()), spans):
-        edges = float(_sigmoid(start[first])), float(_sigmoid(end[stop - 1]))
+        edges = float(sigmoid(start[first])), float(sigmoid(end[stop - 1]))
         if (confidence := (float(is_claim[first:stop].mean()) + sum(edges) / 2) / 2) < LEAST_CONFIDENCE:
             continue
         said, own = scores[first:stop].mean(axis=0), spans[first:stop]
-        kinds, flags = _softmax(said[COLUMNS["kind"]]), _sigmoid(said[COLUMNS["flags"]])
+        kinds, flags = _softmax(said[COLUMNS["kind"]]), sigmoid(said[COLUMNS["flags"]])
         likely = value[first:stop] > min(0, value[first:stop].max() - 1)  # Every claim has a value.
         openings = _softmax(said[COLUMNS["opening"]])
         opening = OPENINGS[openings.argmax()] if openings.max() > _SURE_OPENING else None
@@ -165,7 +165,7 @@ def _runs(spans: NDArray[np.int32], chosen: NDArray[np.bool_]) -> list[Span]:
     return [(start, stop) for start, stop in runs if start < stop]
 
 
-def _sigmoid(scores: Scores) -> Scores:
+def sigmoid(scores: Scores) -> Scores:
     return np.asarray(0.5 + 0.5 * np.tanh(scores / 2))
 
 

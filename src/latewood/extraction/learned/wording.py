@@ -4,6 +4,7 @@ Every word but a few fixed ones is from the messages that it cites, so nothing c
 safe, the clause is quoted.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -100,7 +101,7 @@ class Statement:
         much of the world, and most that a long reply says it will do is done in that reply.
         """
         if has_cue("joking", sentences(self.message.content[self.span[0] : self.span[1] + _AROUND])[0]):
-            return _LEAST_CONFIDENCE[-1]
+            return math.inf
         if estimate_tokens(self.message.content[:2000]) <= _SHORT and not self.is_between_people:
             return 0
         if self.message.role == "assistant":

@@ -23,6 +23,7 @@ class DateMention:
     begin: int
     stop: int
     relative: bool  # False when the text spells the year, so that a reader needs no help.
+    by_tense: bool = False  # It recurs, as "Friday" does, so which one is meant is a guess.
 
 
 def find_dates(text: str, today: date, *, past: bool = False, future: bool = False) -> list[DateMention]:
@@ -40,15 +41,20 @@ def find_dates(text: str, today: date, *, past: bool = False, future: bool = Fal
     for reading in readings:
         if (not mentions or mentions[-1].stop <= reading.begin) and not _is_in_title(text, reading.begin, reading.stop):
             start, end = reading.span
-            mentions.append(DateMention(start, end, reading.begin, reading.stop, reading.relative))
+            mentions.append(DateMention(start, end, reading.begin, reading.stop, reading.relative, bool(reading.again)))
     return mentions
 
 
-def annotate_dates(text: str, today: date) -> str:
+def possible_dates(text: str, today: date) -> list[DateMention]:
+    """The likeliest readings, and then those of a recurring date as gone by and as still to come."""
+    return [*find_dates(text, today), *find_dates(text, today, past=True), *find_dates(text, today, future=True)]
+
+
+def annotate_dates(text: str, today: date, *, guess: bool = True) -> str:
     """Write each relative date after its words: "last week [2024-03-04..10]". Today needs no note."""
     pieces, done = [], 0
     for mention in find_dates(text, today):
-        if mention.relative and not mention.start == today == mention.end - DAY:
+        if mention.relative and (guess or not mention.by_tense) and not mention.start == today == mention.end - DAY:
             pieces += [text[done : mention.stop], f" [{format_span(mention.start, mention.end)}]"]
             done = mention.stop
     return "".join([*pieces, text[done:]])

@@ -1,23 +1,21 @@
-"""Facts: those that a question asks for, those that advice must respect, and the marks on what is outdated."""
+"""Facts: those that a question asks for, those that advice must respect, and those that a passage states."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from latewood.knowledge.facts import FoldedFact, is_cancellation
-from latewood.knowledge.merging import merged
+from latewood.knowledge.facts import FoldedFact
 from latewood.knowledge.profiles import is_past_plan
 from latewood.language.claims import SPEAKER
 from latewood.language.names import possible_names
 from latewood.language.questions import bears_on
 from latewood.language.relations import relation
-from latewood.language.terms import holds_value, term_ids
-from latewood.recall.candidates import Candidate
+from latewood.language.terms import term_ids
+from latewood.recall.candidates import Candidate, fact_line
+from latewood.recall.outdated import marked
 from latewood.recall.retrieve import Search
 from latewood.recall.scope import in_scope
-from latewood.store import messages
 from latewood.store.database import Sql
-from latewood.times import to_micros
 
 _MOST_VALUES = 6  # in one merged line
 
@@ -36,30 +34,16 @@ def asked(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Cand
         dates = search.question.dates
         then = [(f, end) for f, end in closed for d in dates if d.start < end and f.valid_from.date() < d.end]
         for fact, _ in then[-3:] or closed[-1:]:
-            yield _marked(sql, search, _candidate(search, [fact], "asked_for"), [fact])
+            yield marked(sql, search, fact_line(search, [fact], "asked_for"), [fact])
 
 
 def with_stated_facts(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Candidate]:
     """Ahead of each quoted passage, the facts that its message states."""
     for hit in found:
         for fact in search.index.fact_base.stated_by(hit.place[0], search.clock.until) if hit.is_passage else ():
-            stated = replace(_candidate(search, [fact], "stated_by_a_hit"), score=hit.score)
-            yield _marked(sql, search, stated, [fact]) if fact.closed_by else stated
+            stated = replace(fact_line(search, [fact], "stated_by_a_hit"), score=hit.score)
+            yield marked(sql, search, stated, [fact]) if fact.closed_by else stated
         yield hit
-
-
-def mark_outdated(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Candidate]:
-    """A quotation or a summary's sentence that states a closed fact says so, and brings what followed it."""
-    stated_by, until = search.index.fact_base.stated_by, search.clock.until
-    for one in found:
-        cited = messages.by_id(sql, search.owner.key, one.sources) if one.kind == "summary" else {}
-        for seq in [one.place[0]] if one.kind == "message" else cited:
-            closed = [fact for fact in stated_by(seq, until) if fact.closed_by]
-            if closed := [f for f in closed if any(c.seq == seq and holds_value(one.text, c.value) for c in f.claims)]:
-                yield _marked(sql, search, one, closed)
-                break
-        else:
-            yield one
 
 
 def subjects(search: Search) -> list[str]:
@@ -76,15 +60,6 @@ def subjects(search: Search) -> list[str]:
     if not people and search.question.leans:
         people = next(filter(None, map(named, reversed(chat[-3:-1]))), [])
     return people[:3] or [SPEAKER]
-
-
-def _marked(sql: Sql, search: Search, old: Candidate, closed: Sequence[FoldedFact]) -> Candidate:
-    later = {new.id: new for fact in closed for new in search.index.fact_base.successors(fact, search.clock.until)}
-    since = max(fact.valid_until for fact in closed if fact.valid_until).date()
-    companions = [replace(new, score=old.score + 0.01) for new in _merged(sql, search, later.values(), "successor")]
-    is_off = all(fact.closed_by and is_cancellation(fact.closed_by) for fact in closed)
-    label = f"{old.label} (outdated since {since}{': cancelled' * is_off})"
-    return replace(old, label=label, companions=companions, score=old.score - 0.01)
 
 
 def _is_wanted(search: Search, closed: FoldedFact) -> bool:
@@ -108,12 +83,4 @@ def _merged(sql: Sql, search: Search, facts: Iterable[FoldedFact], reason: str) 
         most = len(group) if relation(name).section == "health" else _MOST_VALUES
         group.sort(key=lambda fact: (_shared(search, fact), len(fact.claims), fact.said_at), reverse=True)
         for start in range(0, min(most, len(group)), _MOST_VALUES):
-            yield _candidate(search, group[start : start + _MOST_VALUES], reason)
-
-
-def _candidate(search: Search, facts: Sequence[FoldedFact], reason: str) -> Candidate:
-    fact_base, now = search.index.fact_base, to_micros(search.clock.now)
-    id_, text = "+".join(fact.id for fact in facts), fact_base.spell(merged([fact.wording for fact in facts]))
-    at, sources = max(f.said_at for f in facts), tuple(dict.fromkeys(source for f in facts for source in f.sources))
-    held = max(fact_base.retention(fact, now).at(now) for fact in facts)
-    return Candidate("fact", search.leading_score, id_, "Fact", [text], at, sources, reason, retention=held)
+            yield fact_line(search, group[start : start + _MOST_VALUES], reason)

@@ -4,10 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from latewood.knowledge.profiles import SECTIONS, ProfileRequest
-from latewood.language.dates import annotate_dates
-from latewood.language.labels import speaker
 from latewood.queries.profile import daily_moods, profile_lines
-from latewood.recall.candidates import Candidate
+from latewood.recall.candidates import Candidate, opening_line
 from latewood.recall.retrieve import Search
 from latewood.recall.scope import in_scope
 from latewood.recall.sources.facts import subjects
@@ -16,7 +14,6 @@ from latewood.store.database import Sql
 from latewood.times import NEVER
 
 _MOST_MOODS = 5
-_OPENING = 240  # characters: a mood is told at the start of a message
 
 
 def asked(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterable[Candidate]:
@@ -35,9 +32,7 @@ def moods(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Cand
     ids = [id_ for id_, at, _ in felt if not dates or any(d.start <= at.date() < d.end for d in dates)]
     said = messages.by_id(sql, owner.key, ids[-_MOST_MOODS:])
     for seq, m in sorted(said.items(), key=lambda item: item[1].at, reverse=True):
-        text = annotate_dates(m.content[:_OPENING] + "…" * (len(m.content) > _OPENING), m.at.date())
-        label = speaker(m.role, m.name, owner.name)
-        yield Candidate("message", search.leading_score, m.id, label, [text], m.at, (m.id,), "mood", (seq, 0))
+        yield opening_line(search, seq, m, "mood")
 
 
 def _profile(sql: Sql, search: Search) -> Iterator[Candidate]:

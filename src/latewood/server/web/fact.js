@@ -1,11 +1,11 @@
-// One fact, opened: where it came from, how it fades, and correcting, pinning or erasing it.
+// One fact, opened: where it came from, how it fades, and correcting, retracting, pinning or erasing it.
 
 import { get, post } from "./api.js";
 import { openSources } from "./conversation.js";
 import { fill, h, svg } from "./dom.js";
 import { previewErasure } from "./erase.js";
 import { message } from "./message.js";
-import { button, dialog, field, form, loader, once, origin, refresh, toast } from "./parts.js";
+import { button, closeDialogs, dialog, field, form, loader, once, origin, refresh, toast } from "./parts.js";
 import { DAY, percent, t, when } from "./words.js";
 
 const QUOTED = 2;
@@ -48,6 +48,7 @@ export function factDetails(fact, onChange) {
     h(
       "div.actions",
       button(t("fact.correct"), () => correct(fact)),
+      button(t("fact.retract"), () => retract(fact)),
       pin,
       button(t("fact.erase"), () => previewErasure({ facts: [fact.id] }), "warning"),
     ),
@@ -81,11 +82,10 @@ function correct(fact) {
   const save = h("button.primary", t("correct.submit"));
   const submit = () =>
     once(save, async () => {
-      const [added] = await post("messages", { messages: text.value });
-      if (!added) return toast(t("correct.blank"));
-      const outcome = await outcomeOf(added, fact);
+      await post("messages", { messages: text.value, replaces: [fact.id] });
+      await untilRead();
       box.close();
-      toast(t(outcome));
+      toast(t("correct.closed"));
       refresh();
     });
   const body = form(
@@ -99,17 +99,26 @@ function correct(fact) {
   const box = dialog("small", t("correct.title"), body);
 }
 
-/** A message is read in the background, so this waits a little to see what came of it. */
-async function outcomeOf(added, old) {
-  for (let check = 0; check < READ_CHECKS; check++) {
+function retract(fact) {
+  const submit = (event) =>
+    once(event.currentTarget, async () => {
+      await post("retract", { facts: [fact.id] });
+      closeDialogs();
+      toast(t("retract.done"));
+      refresh();
+    });
+  const body = h(
+    "div.dialog-body",
+    h("blockquote", { dir: "auto" }, fact.text),
+    h("p.muted", t("retract.text")),
+    h("div.actions", button(t("cancel"), () => box.close()), button(t("retract.submit"), submit, "danger")),
+  );
+  const box = dialog("small", t("retract.title"), body);
+}
+
+/** The old fact closes at once. The new words are read in the background, so this waits a little for that. */
+async function untilRead() {
+  for (let check = 0; check < READ_CHECKS && (await get("status")).pending_jobs; check++) {
     await new Promise((resolve) => setTimeout(resolve, CHECK_MILLISECONDS));
-    if ((await get("status")).pending_jobs) continue;
-    const [[newest], [now]] = await Promise.all([
-      get("facts", { history: true, newest_first: true, limit: 1 }),
-      get("facts", { history: true, ids: [old.id] }),
-    ]);
-    if (now?.valid_until !== old.valid_until) return "correct.closed";
-    return newest?.sources.includes(added.id) ? "correct.added" : "correct.unread";
   }
-  return "correct.waiting";
 }

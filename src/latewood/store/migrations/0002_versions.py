@@ -1,4 +1,4 @@
-"""Format 2: derived rows carry versions, and a user's key follows from their id. It may change until it is released."""
+"""Format 2: versions, corrections, sketches, and a user's key from their id. It may change until it is released."""
 
 from latewood.store.database import Sql
 from latewood.store.migrations import run_script
@@ -21,6 +21,9 @@ ALTER TABLE extractions ADD COLUMN version TEXT NOT NULL DEFAULT 'rules@1';
 ALTER TABLE summaries ADD COLUMN version TEXT NOT NULL DEFAULT 'extractive@1 rules@1';
 INSERT INTO meta (key, value) VALUES ('versions', 'index@1, rules@1, extractive@1 rules@1');
 
+ALTER TABLE messages ADD COLUMN before_pin DOUBLE PRECISION;  -- the importance that a pinned message had
+ALTER TABLE extractions ADD COLUMN former TEXT;  -- JSON, see knowledge/extractions.py
+
 -- An erased user's key may now come back, so a random number tells the two apart.
 ALTER TABLE users ADD COLUMN incarnation BIGINT NOT NULL DEFAULT 0;
 CREATE TABLE new_keys (old_key BIGINT PRIMARY KEY, new_key BIGINT NOT NULL);
@@ -37,6 +40,39 @@ CREATE INDEX extractions_by_revision ON extractions (user_key, revision, seq);
 CREATE INDEX extractions_with_claims ON extractions (user_key, revision) WHERE claims IS NOT NULL;
 CREATE INDEX users_by_id ON users (id);
 DROP TABLE new_keys;
+"""
+_NEW_TABLES = """
+CREATE TABLE corrections (
+    user_key BIGINT NOT NULL,
+    seq BIGINT NOT NULL,
+    id TEXT NOT NULL,                    -- the ids of the claim and of the message that replaces it
+    by_seq BIGINT,                       -- NULL for a retraction
+    revision BIGINT NOT NULL,
+    claim TEXT NOT NULL,                 -- JSON, see knowledge/references.py
+    PRIMARY KEY (user_key, seq, id),
+    FOREIGN KEY (user_key, seq) REFERENCES messages ON DELETE CASCADE,
+    FOREIGN KEY (user_key, by_seq) REFERENCES messages ON DELETE CASCADE
+);
+CREATE INDEX corrections_by_replacement ON corrections (user_key, by_seq);
+
+CREATE TABLE sketches (
+    user_key BIGINT NOT NULL,
+    seq BIGINT NOT NULL,
+    state INTEGER NOT NULL,              -- see store/sketches.py
+    clauses TEXT NOT NULL,               -- JSON, see knowledge/sketches.py
+    PRIMARY KEY (user_key, seq),
+    FOREIGN KEY (user_key, seq) REFERENCES messages ON DELETE CASCADE
+);
+
+CREATE TABLE sketch_keys (
+    user_key BIGINT NOT NULL,
+    key BIGINT NOT NULL,
+    at BIGINT NOT NULL,
+    seq BIGINT NOT NULL,
+    PRIMARY KEY (user_key, seq, key),
+    FOREIGN KEY (user_key, seq) REFERENCES sketches ON DELETE CASCADE
+);
+CREATE INDEX sketch_keys_by_time ON sketch_keys (user_key, key, at, seq);
 """
 _TABLES = "messages vectors tombstones jobs extractions recalls summaries profiles follow_ups feedback tuning_replies"
 
@@ -58,7 +94,7 @@ def migrate(sql: Sql) -> None:
         remade = table.replace("users", "new_users", 1).replace(" UNIQUE", "")
         run_script(sql, f"{';'.join(updates)}; {remade}; INSERT INTO new_users SELECT * FROM users;")
         run_script(sql, "DROP TABLE users; ALTER TABLE new_users RENAME TO users;")
-    run_script(sql, _INDEXES)
+    run_script(sql, _INDEXES + _NEW_TABLES)
 
 
 def _move_from_utc(sql: Sql) -> None:

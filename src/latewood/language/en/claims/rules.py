@@ -48,8 +48,8 @@ DISCIPLINE = either(r"""
     law med medical medicine vet dental pharmacy art music history science cs business maths? english film design
     architecture philosophy finance psych econ bio drama geography journalism \w+(?:ics|ogy|ing|istry)
 """)
-LONGER = r"(?:no longer|used to|do not(?=.* any ?more))"
-NOT_NOW = r"am (?:no longer|not(?=.* any ?more))"
+LONGER = r"(?:no longer|used to|do not)"
+NOT_NOW = r"am (?:no longer|not)"
 
 _GROUPS: dict[str, list[Rule]] = {
     "am go turned have call": [
@@ -154,10 +154,15 @@ _GROUPS: dict[str, list[Rule]] = {
         ),
         Rule("job", rf"(?:joined|started at) {PROPER} as {A}<role>", "works as {a}{}"),
     ],
-    "left quit resigned got was have lost no do used stopped handed gave put": [
+    "left quit resigned got was have lost no never do used stopped handed gave put": [
         Rule("works_at", rf"{NOTICE} (?:at|with) <proper>", "has given notice at {}", ends=True),
         Rule("works_at", rf"{LEFT} (?:my job at )?<proper>", "no longer works at {}", ends=True),
-        Rule("works_at", rf"(?:{LONGER} work|stopped working) (?:at|for) <place>", "no longer works at {}", ends=True),
+        Rule(
+            "works_at",
+            rf"(?:{LONGER} work|stopped working|(?:have )?never worked) (?:at|for) <place>",
+            "no longer works at {}",
+            ends=True,
+        ),
         Rule("works_at", rf"{LEFT} (?:my job at )?{PROPER} (?:for|to join|and joined) <proper>", "works at {}"),
         *(
             Rule(
@@ -170,15 +175,20 @@ _GROUPS: dict[str, list[Rule]] = {
             for name in ("works_at", "job")
         ),
     ],
-    "no do used am stopped quit gave have sold cut went": [
-        Rule("lives_in", rf"{LONGER} live in <place>", "no longer lives in {}", ends=True),
+    "no never do used am stopped quit gave have sold cut went": [
+        Rule("lives_in", rf"(?:{LONGER} live|(?:have )?never lived) in <place>", "no longer lives in {}", ends=True),
         Rule("diet", rf"(?:{NOT_NOW}|used to be|{QUIT} being) (?:an? )?<diet>", "is no longer {}", ends=True),
         Rule("diet", rf"(?:{NOT_NOW}|used to be|{QUIT}(?: being| doing)?) <regimen>", "is no longer {}", ends=True),
         Rule("likes", r"(?:have gone|went) off <things>", "no longer likes {}", ends=True),
         Rule("dislikes", r"(?:have gone|went) off <things>", "dislikes {}"),
         Rule("job", rf"(?:{NOT_NOW}|used to be|{LONGER} work as) {A}<job>", "is no longer {a}{}", ends=True),
         Rule("allergic_to", rf"{NOT_NOW} allergic to <things>", "is no longer allergic to {}", ends=True),
-        Rule("likes", rf"(?:{LONGER} {LIKE}|{NOT_NOW} into) <things>", "no longer likes {}", ends=True),
+        Rule(
+            "likes",
+            rf"(?:(?!do not(?!.* any ?more)){LONGER} {LIKE}|{NOT_NOW} into) <things>",
+            "no longer likes {}",
+            ends=True,
+        ),
         Rule(
             "hobby",
             rf"(?:{LONGER} (?:play|do|go)|{QUIT}(?: playing| doing)?) (?:the )?<pastime>",
@@ -191,6 +201,7 @@ _GROUPS: dict[str, list[Rule]] = {
             "no longer has their {}",
             ends=True,
         ),
+        Rule("pet", rf"{LONGER} (?:have|own) (?:an?|any) <animal>", "has no {}", ends=True),
         Rule("avoids", rf"{QUIT} (?:eating |drinking (?=\w))?<food>", "has given up {}"),
     ],
     "study am have started major go attend": [

@@ -107,6 +107,7 @@ HOUSEHOLD = [
         "养了{count}{}",
     ),
     Rule("pet", r"(?:家里?)?养[了着](?P<count>.?[只条缸])<place>$", "养了{count}{}"),
+    Rule("pet", r"(?:家里?)?(?:没有?|不再?)养过?<animal>$", "没有养{}", ends=True),
     Rule("pet", r"家里?有(?=.$)<animal>$", "养了{}"),
     Rule("pet", rf"{_OUR}\w{{0,2}}?{ANIMAL}<place>(?:去世|死|走)$", "的宠物{}去世了", ends=True),
     Rule("pet", rf"{_OUR}(?=\w{{0,2}}{ANIMAL}(?:去世|死)$)<things>(?:去世|死)$", "的{}去世了", ends=True),

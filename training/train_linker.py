@@ -1,0 +1,116 @@
+"""The second stage, on whole histories: the reader learns on together with a linker, and then a new linker alone."""
+
+import argparse
+import random
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from latewood.extraction.learned.reader import FOLDER
+from training import links
+from training.batches import Encoded, batches, loss
+from training.histories import History, load
+from training.linker import Judge, Sketcher
+from training.links import Model, Reading
+from training.train import encoded, epoch
+from training.variants import Example, examples, variants
+
+T = TypeVar("T")
+
+_RATE, _HEAD_RATE, _JUDGE_RATE = 1.5e-4, 3e-4, 1.5e-3
+_EPOCHS = 3
+_SEEN_BEFORE = 0.5  # the share of the first stage's histories that an epoch with the reader sees again
+_SHORT = 12  # claims. A history of so few is seen three times as often, since plain statements are scarce.
+_VARIANTS = 3000  # in such an epoch, with the focus histories, so that the reader forgets neither
+
+
+def train_together(model: Model, steps: list[History | list[Example]], tokens: Encoded, rng: random.Random) -> None:
+    def cost(step: History | list[Example]) -> Tensor:
+        if isinstance(step, History):
+            return links.loss(model, links.read(model.reader, step, tokens, rng), rng)
+        return loss(model.reader, step, tokens, rng)
+
+    some = readings(model, [step for step in steps if isinstance(step, History)][:60], tokens, rng)
+    heads = [weights for name, weights in model.reader.named_parameters() if not name.startswith("layers.")]
+    groups = [(model.reader.layers.parameters(), _RATE), (heads, _HEAD_RATE), *_new_linker(model, some)]
+    _optimise(model, groups, steps, cost)
+
+
+def train_alone(model: Model, read: list[Reading], rng: random.Random, epochs: int = _EPOCHS) -> None:
+    steps = [one for _ in range(epochs) for one in rng.sample(read, len(read))]
+    _optimise(model, _new_linker(model, steps[:80]), steps, lambda reading: links.loss(model, reading, rng))
+    with torch.no_grad():
+        model.eval().sketcher.fit_cells(model.sketcher(torch.cat([one.pools for one in steps[-400:]]))[0][:, 0])
+
+
+@torch.no_grad()
+def readings(model: Model, histories: list[History], tokens: Encoded, rng: random.Random) -> list[Reading]:
+    return [links.read(model.reader.eval(), history, tokens, rng) for history in histories]
+
+
+def export(model: Model, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, network in model.named_children():
+        network.export(folder / f"{name}.onnx")
+
+
+def _new_linker(model: Model, some: list[Reading]) -> list[tuple[Iterable[nn.Parameter], float]]:
+    model.sketcher, model.judge = Sketcher(), Judge()
+    model.sketcher.begin_from(torch.cat([reading.pools for reading in some]))
+    return [(model.sketcher.parameters(), _HEAD_RATE), (model.judge.parameters(), _JUDGE_RATE)]
+
+
+def _optimise(
+    model: Model, groups: list[tuple[Iterable[nn.Parameter], float]], steps: Sequence[T], cost: Callable[[T], Tensor]
+) -> None:
+    optimiser = torch.optim.AdamW(
+        [{"params": some, "lr": rate} for some, rate in groups], weight_decay=0.05, fused=True
+    )
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda n: min(20 * (n + 1), len(steps) - n) / len(steps))
+    started, total = time.monotonic(), 0.0
+    model.train()
+    for done, step in enumerate(steps, 1):
+        model.zero_grad()
+        (found := cost(step)).backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 3.0, foreach=True)
+        optimiser.step()
+        schedule.step()
+        total += found.item()
+        if done % 500 == 0:
+            print(
+                f"step {done} of {len(steps)}: loss {total / 500:.3f}, {time.monotonic() - started:.0f} s", flush=True
+            )
+            total = 0
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("reader", type=Path, help="what training.train wrote")
+    parser.add_argument("--share", type=float, default=1, help="train on this share of the histories")
+    parser.add_argument("--alone", action="store_true", help="leave the reader as it is")
+    parser.add_argument("--out", type=Path, default=FOLDER)
+    arguments, rng, model = parser.parse_args(), random.Random(0), Model()
+    torch.manual_seed(0)
+    model.reader.load(arguments.reader)
+    parts = ([one for one in load(part) if any(turn.labels for turn in one.turns)] for part in ("train", "changes"))
+    first, changes = (rng.sample(some, round(len(some) * arguments.share)) for some in parts)
+    varied, focus = list(variants(first, rng)), load("focus")
+    singles = [epoch(focus, [], rng) + rng.sample(varied, min(len(varied), _VARIANTS)) for _ in range(_EPOCHS)]
+    singles = [] if arguments.alone else [rng.sample(some, round(len(some) * arguments.share)) for some in singles]
+    tokens = encoded([one for some in [*map(examples, first + changes), *singles] for one in some])
+    epochs = [
+        [*changes, *rng.sample(first, round(len(first) * _SEEN_BEFORE)), *batches(s, tokens, rng)] for s in singles
+    ]
+    if epochs:
+        train_together(model, [step for some in epochs for step in rng.sample(some, len(some))], tokens, rng)
+    read = readings(model, first + changes, tokens, rng)
+    train_alone(model, read + [one for one in read if len(one.labels) <= _SHORT] * 2, rng)
+    export(model, arguments.out)
+
+
+if __name__ == "__main__":
+    main()
