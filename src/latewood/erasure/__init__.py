@@ -8,6 +8,7 @@ from latewood.erasure.dependents import dependent_places, drop_dependents
 from latewood.erasure.echoes import Wording, find_echoes
 from latewood.extraction.handover import hand_over
 from latewood.jobs.summarise import queue_writing
+from latewood.knowledge.fact_base import FactBase
 from latewood.knowledge.tree import Place, above
 from latewood.language.terms import forget_words
 from latewood.records import Erasure, Message
@@ -24,38 +25,36 @@ _UNSCRUBBED = "unscrubbed"
 
 def erase(engine: Engine, user: str, scope: Scope | None, facts: Sequence[str] | None, *, dry_run: bool) -> Erasure:
     """Erase the messages in `scope` and those that state `facts`, or with no scope the user and all that is theirs."""
-    given = (*(scope.ids or () if scope else ()), *(facts or ()))
-    erasure, database = Erasure(dry_run=dry_run, unknown=tuple(dict.fromkeys(given))), engine.database
+    ids = scope.ids or () if scope else ()
+    erasure, database, unknown = Erasure(), engine.database, [*ids, *(facts or ())]
     with database.read() if dry_run else database.write() as sql:
         if owner := users.find(sql, user) if dry_run else users.touch_stored(sql, user):
-            stating = extractions.fact_base(sql, owner).stating(set(facts)) if facts else {}
-            unknown = _unknown(sql, owner, scope.ids or () if scope else ()) + [
-                f for f in facts or () if f not in stating
-            ]
+            loaded = FactBase(owner.name)  # Whichever step needs it first fills it.
+            stating = extractions.fact_base(sql, owner, loaded).stating(set(facts)) if facts else {}
+            unknown = _unknown(sql, owner, ids) + [id_ for id_ in facts or () if id_ not in stating]
             if scope and facts is not None:
-                scope = replace(scope, ids=[*(scope.ids or ()), *(id_ for some in stating.values() for id_, _ in some)])
+                scope = replace(scope, ids=[*ids, *(id_ for some in stating.values() for id_, _ in some)])
             found = dict(messages.scan(sql, owner.key, scope or Scope()))
             doomed = _doomed_feedback(sql, owner, scope, found)
-            preview = _preview(sql, owner, found, echoes=bool(scope)) if found else erasure
-            erasure = replace(preview, feedback=doomed, dry_run=dry_run, unknown=tuple(dict.fromkeys(unknown)))
+            preview = _preview(sql, owner, loaded, found, echoes=bool(scope)) if found else erasure
+            erasure = replace(preview, feedback=doomed)
             if not dry_run and (found or doomed or not scope):
-                _delete(engine, sql, owner, found if scope else None, doomed)
+                _delete(engine, sql, owner, loaded, found if scope else None, doomed)
     if not dry_run:
         forget_words()
         finish_erasing(database)
-    return erasure
+    return replace(erasure, dry_run=dry_run, unknown=tuple(dict.fromkeys(unknown)))
 
 
 def _unknown(sql: Sql, owner: Owner, ids: Sequence[str]) -> list[str]:
-    known = {m.id for m in messages.by_id(sql, owner.key, ids).values()} | {
-        f.id for f in feedback.every(sql, owner.key)
-    }
+    known = {message.id for message in messages.by_id(sql, owner.key, ids).values()}
+    known.update(one.id for one in feedback.every(sql, owner.key))
     return [id_ for id_ in ids if id_ not in known]
 
 
-def _preview(sql: Sql, owner: Owner, found: Mapping[int, Message], *, echoes: bool) -> Erasure:
+def _preview(sql: Sql, owner: Owner, loaded: FactBase, found: Mapping[int, Message], *, echoes: bool) -> Erasure:
     ids = {message.id: None for message in found.values()}
-    held = extractions.fact_base(sql, owner).every(NEVER)
+    held = extractions.fact_base(sql, owner, loaded).every(NEVER)
     return Erasure(
         messages=tuple(ids),
         facts=tuple(fact.id for fact in held if not any(claim.outlives(ids.keys()) for claim in fact.claims)),
@@ -78,7 +77,9 @@ def _doomed_feedback(sql: Sql, owner: Owner, scope: Scope | None, found: Mapping
     return tuple(one.id for one in given if one.id in named or not ids.isdisjoint(one.sources) or wording.shows_in(one))
 
 
-def _delete(engine: Engine, sql: Sql, owner: Owner, found: Mapping[int, Message] | None, doomed: Sequence[str]) -> None:
+def _delete(
+    engine: Engine, sql: Sql, owner: Owner, loaded: FactBase, found: Mapping[int, Message] | None, doomed: Sequence[str]
+) -> None:
     meta.put(sql, _UNSCRUBBED, str(random_key()))
     feedback.drop_replies(sql, owner.key)
     if found is None:
@@ -86,7 +87,7 @@ def _delete(engine: Engine, sql: Sql, owner: Owner, found: Mapping[int, Message]
         return
     feedback.erase(sql, owner.key, doomed)
     ids = {message.id for message in found.values()}
-    hand_over(sql, owner, extractions.fact_base(sql, owner), lambda claim: claim.outlives(ids))
+    hand_over(sql, owner, extractions.fact_base(sql, owner, loaded), lambda claim: claim.outlives(ids))
     messages.erase(sql, owner.key, found)
     unprofiled = drop_dependents(engine, sql, owner, ids)
     remade = remake(sql, owner, _places(sql, owner, found))

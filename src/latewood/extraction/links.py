@@ -23,9 +23,10 @@ def asserted_line(window: Window, seq: int) -> PromptLine:
 def linked(window: Window, seq: int, stated: Sequence[Claim], old: Sequence[Claim], origin: str) -> list[Claim]:
     """The message's claims, with links to the `old` ones from the likest, or from a new one that only ends."""
     words, said = set(terms(old[0].text)), window.new[seq].content
+    rivals = _rivals(window, seq, old[0], stated)
 
     def likeness(new: Claim) -> tuple[bool, bool, int]:
-        return new in _rivals(window, seq, old[0], stated), new.kind == old[0].kind, len(words & set(terms(new.text)))
+        return new in rivals, new.kind == old[0].kind, len(words & set(terms(new.text)))
 
     new = max((claim for claim in stated if claim.text), key=likeness, default=None)
     links = tuple(Link("replaces" if new else "ends", claim.message, claim.id, origin) for claim in old)

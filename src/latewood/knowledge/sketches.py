@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from latewood.language.packs import CJK_RUN
+from latewood.language.sentences import Span
 from latewood.language.terms import term_id, term_ids, terms
 
 FACETS, FACET = 8, 96  # A vector is so many parts of this width, each made for one comparison. The topic is first.
 NUMBERS = ("span", "keys", "terms", "value_terms", "subject_terms")  # the fields that are stored as lists of numbers
 _MOST_TERMS = 12  # that a sketch is filed under
-
-Span = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
