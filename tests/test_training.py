@@ -13,7 +13,7 @@ from training.variants import examples, variants
 
 
 def test_every_history_is_fiction_and_no_writer_is_in_two_parts():
-    parts = [histories.load(part) for part in ("train", "focus", "changes", "dev", "test")]
+    parts = [histories.load(part) for part in ("train", "focus", "changes", "former", "dev", "test")]
     assert all("fiction" in one.title or "虚构" in one.title for part in parts for one in part)
     writers = [{one.writer for one in part} for part in parts]
     assert all(writers) and sum(map(len, writers)) == len(set().union(*writers))

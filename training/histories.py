@@ -54,7 +54,7 @@ class History:
 
 
 def load(part: str) -> list[History]:
-    """The histories of "train", "focus", "changes", "dev" or "test". No writer is in two of them."""
+    """The histories of "train", "focus", "changes", "former", "dev" or "test". No writer is in two of them."""
     return [history for file in sorted((FOLDER / part).glob("*/*.txt")) for history in read(file)]
 
 

@@ -9,21 +9,22 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import nll_loss
 
-from latewood.extraction.learned.features import NEARNESS, VERDICTS, Said, pairs, pooling
+from latewood.extraction.learned.features import NEARNESS, VERDICTS, Said, leaned_on, of_read, pairs, pooling, said_in
 from latewood.knowledge.sketches import Sketch
 from training.batches import Encoded, Row, read_rows, rows_of
-from training.histories import History, Label
+from training.histories import History, Label, Turn
 from training.linker import Judge, Sketcher
 from training.network import Network
+from training.train import is_seen
 from training.variants import examples
 
 _UNKNOWN = -100
 _NEAR = len(VERDICTS)  # It is taught as no link, and counts for more, since closing a true fact is the worse fault.
 _NEAR_WEIGHT = 2
 _SAME, *_CLOSING = map(VERDICTS.index, ("same", "replaces", "ends"))
-_IDLE = 0.3  # the share of the messages with no claim that a step reads
 _DEAD = 0.3  # the share of the closed claims that stay among the candidates, as those do that no link has closed
 _UNTOLD = 0.15  # the share of the links whose earlier end is hidden, since much that changes was never told
+_UNFOUND = 0.2  # the share of the topics that are withheld, since the reader does not always find them
 _SHORT = 0.35
 _ROWS = 14  # that are read at once, so that little is padding
 
@@ -46,7 +47,7 @@ class Reading:
 
 
 def read(reader: Network, history: History, encoded: Encoded, rng: random.Random) -> Reading:
-    wanted = [(seq, one) for seq, one in enumerate(examples(history)) if one.turn.labels or rng.random() < _IDLE]
+    wanted = [(seq, one) for seq, one in enumerate(examples(history)) if is_seen(one, rng)]
     rows = [(seq, row) for seq, one in wanted for row in rows_of(one, encoded, rng)]
     rows.sort(key=lambda pair: len(pair[1].tags))
     total, found = torch.zeros(()), {}
@@ -54,22 +55,34 @@ def read(reader: Network, history: History, encoded: Encoded, rng: random.Random
         cost, scores, hidden = read_rows(reader, [row for _, row in some])
         total += cost
         for (seq, row), *outputs in zip(some, scores.detach().numpy(), hidden, strict=True):
-            turn = history.turns[seq]
-            for label, pools in _pooled(row, *outputs):
-                value = " ".join(turn.text[slice(*span)] for span in label.values)
-                sketch = Sketch.of(turn.text, label.clause, value, turn.text[slice(*label.subject or (0, 0))])
-                found[seq, label.number] = label, Said(sketch, seq, turn.role, turn.name), pools
-    labels, said, pools = zip(*(found[place] for place in sorted(found)), strict=True)
+            for label, sketch, pools in _sketched(history.turns[: seq + 1], row, *outputs, rng):
+                found.setdefault(seq, []).append((label, sketch, pools))
+    labels, said, pools = [], [], []
+    for seq, clauses in sorted(found.items()):
+        its_labels, sketches, its_pools = zip(*sorted(clauses, key=lambda one: one[0].number), strict=True)
+        labels, pools = [*labels, *its_labels], [*pools, *its_pools]
+        said += said_in(sketches, seq, history.turns[seq].role, history.turns[seq].name)
     compared = torch.from_numpy(np.stack([pairs(new, said) for new in said]))
-    return Reading(total, list(labels), list(said), torch.stack(pools), compared)
+    return Reading(total, labels, said, torch.stack(pools), compared)
 
 
-def _pooled(row: Row, scores: np.ndarray, hidden: Tensor) -> Iterator[tuple[Label, Tensor]]:
-    stretch, size = row.stretch, len(row.tags)
+def _sketched(
+    turns: list[Turn], row: Row, scores: np.ndarray, hidden: Tensor, rng: random.Random
+) -> Iterator[tuple[Label, Sketch, Tensor]]:
+    """The claims of the last of the turns."""
+    stretch, size, texts = row.stretch, len(row.tags), [turn.text for turn in turns[:-4:-1]]
     for label in row.labels:
-        shares = pooling(stretch, scores[:size], label.clause)
+        topics = leaned_on(texts, label.about if rng.random() > _UNFOUND else None, is_answer="answer" in label.flags)
+        shares = pooling(stretch, scores[:size], label.clause, topics)
         frozen = torch.from_numpy(shares) @ torch.from_numpy(stretch.states).float()
-        yield label, torch.cat([frozen, torch.from_numpy(shares[:, stretch.first :]) @ hidden[:size]], 1)
+        own = torch.from_numpy(of_read(shares, stretch.first)) @ hidden[:size]
+        value = " ".join(texts[0][slice(*span)] for span in label.values)
+        subject = texts[0][slice(*label.subject or (0, 0))]
+        yield (
+            label,
+            Sketch.of(texts[0], label.clause, value, subject, " ".join(topics.values())),
+            torch.cat([frozen, own], 1),
+        )
 
 
 def targets(reading: Reading, rng: random.Random) -> tuple[Tensor, Tensor, Tensor]:

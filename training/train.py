@@ -56,10 +56,13 @@ def train(network: Network, epochs: list[list[Example]], tokens: Encoded, pace: 
         print(f"epoch {number}: loss {total / len(some):.3f}, {time.monotonic() - started:.0f} s", flush=True)
 
 
+def is_seen(one: Example, rng: random.Random) -> bool:
+    """An epoch sees every user's message, and some of the replies."""
+    return one.turn.role == "user" or bool(one.turn.labels) or rng.random() < _REPLIES
+
+
 def epoch(histories: list[History], varied: list[Example], rng: random.Random) -> list[Example]:
-    """Every user's message, some of the replies, and half of the variants."""
-    written = (one for history in histories for one in examples(history))
-    seen = [one for one in written if one.turn.role == "user" or one.turn.labels or rng.random() < _REPLIES]
+    seen = [one for history in histories for one in examples(history) if is_seen(one, rng)]
     return seen + rng.sample(varied, len(varied) // 2)
 
 

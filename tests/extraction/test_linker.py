@@ -6,6 +6,7 @@ import pytest
 
 from latewood import Memory
 from latewood.extraction.learned import linker
+from latewood.language.terms import term_ids
 from latewood.store import sketches
 
 START, WEEK = datetime.fromisoformat("2025-11-04T10:00"), timedelta(weeks=1)
@@ -92,6 +93,33 @@ def test_a_denial_closes_though_it_is_not_put_plainly(hear):
     assert not any("m0" in fact.sources or fact.relation == "allergic_to" for fact in facts)
 
 
+def test_a_former_taste_is_no_present_one(hear):
+    facts = hear("I really like jazz.", "I used to really like jazz, but lately I've been enjoying folk a lot more.")
+    assert [fact.value for fact in facts if fact.relation == "likes"] == ["folk"]
+
+
+def test_a_habit_is_quoted_with_no_date_though_it_was_first_recalled_unread(shared, user):
+    shared.add("I have choir on Thursday nights.", user=user, at=START)
+    shared.recall("When is choir?", user=user)
+    shared.consolidate()
+    assert "User: I have choir on Thursday nights." in shared.recall("When is choir?", user=user).text
+
+
+@pytest.mark.parametrize(
+    ("said", "question"), [("Our cook is Tuya.", "Who is our cook?"), ("我导师是岑老师。", "我导师是谁？")]
+)
+def test_asking_who_has_a_role_asks_for_no_profile(shared, user, said, question):
+    say(shared, user, 0, said)
+    assert {item.kind for item in shared.recall(question, user=user).items} == {"message"}
+
+
+def test_a_quotation_is_marked_though_its_value_is_in_pieces(shared, user):
+    for week, text in enumerate(["医生让我每两周复查一次", "医生说情况稳定了，以后改成半年复查一次"]):
+        say(shared, user, week, text)
+    marked, unmarked = lines(shared, user, "我多久复查一次？")
+    assert "每两周" in marked and "每两周" not in unmarked
+
+
 def test_a_pet_that_was_given_away_is_no_longer_counted(hear):
     pets = "I have a cat called Miso.", "We adopted a kitten named Udon.", "I got a puppy called Bean."
     facts = hear(*pets, "Udon went to live with my sister.", apart=WEEK)
@@ -166,6 +194,28 @@ def test_erasing_the_older_message_leaves_no_link_to_it(shared, user, tmp_path):
         shared.export(file := tmp_path / "all.jsonl", user=user)
         assert ('"links"' in file.read_text()) == is_linked
         shared.forget(user=user, ids=[old])
+
+
+def ask(memory, user, week, question, answer):
+    said = [{"role": "assistant", "content": question}, {"role": "user", "content": answer}]
+    asked, _ = memory.add(said, user=user, at=START + week * WEEK)
+    memory.consolidate()
+    return asked.id
+
+
+def test_a_bare_answer_replaces_what_its_question_asks_about(shared, user):
+    ask(shared, user, 0, "What is the rent on the studio?", "640 a month")
+    ask(shared, user, 9, "Is the studio's rent still the same?", "no, 700")
+    assert "700" in told(shared.facts(user=user)) and "640" not in told(shared.facts(user=user))
+
+
+def test_erasing_a_question_takes_its_words_out_of_the_sketch_of_the_answer(shared, user, tmp_path):
+    asked = ask(shared, user, 0, "Which day is your dialysis?", "Thursdays")
+    for is_held in (True, False):
+        shared.export(file := tmp_path / "all.jsonl", user=user)
+        assert (str(*term_ids("dialysis")) in file.read_text()) == is_held
+        shared.forget(user=user, ids=[asked])
+    assert not shared.consolidate().failed and not shared.check().faults
 
 
 def test_what_was_imported_is_replaced_like_the_rest(shared, user, tmp_path):

@@ -149,7 +149,7 @@ def test_a_piece_of_a_long_sentence_comes_with_its_lead_up(hear):
 
 def test_an_event_taken_for_a_plan_keeps_its_year(hear):
     [hired] = hear(
-        "I'm wondering whether to take on a second apprentice like Bruno, who I hired on June 3 at £14 an hour for "
+        "I'm wondering whether to take on a second apprentice, since I hired Bruno on June 3 at £14 an hour for "
         "three days a week, or to wait until the spring orders are in."
     )
     assert hired.relation != "plan" and "(2025-06-03)" in hired.text

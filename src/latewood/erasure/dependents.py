@@ -3,7 +3,7 @@
 from collections.abc import Set
 
 from latewood.engine import Engine
-from latewood.jobs.extract import drop_unfounded
+from latewood.jobs.extract import drop_sketches, drop_unfounded
 from latewood.knowledge.tree import LEVELS, Place
 from latewood.store import extractions, profiles, summaries
 from latewood.store.database import Sql
@@ -24,6 +24,7 @@ def dependent_places(sql: Sql, owner: Owner, ids: Set[str]) -> set[Place]:
 def drop_dependents(engine: Engine, sql: Sql, owner: Owner, ids: Set[str]) -> set[Place]:
     """Call it once the messages are gone. Returns the weeks and months that lost a profile, which may be long after."""
     drop_unfounded(engine, sql, owner, extractions.seqs_with(sql, owner.key, "also", "saw", "links"), ids.__contains__)
+    drop_sketches(engine, sql, owner, ids)
     fact_base, unprofiled = extractions.fact_base(sql, owner), set[Place]()
     for profile in profiles.every(sql, owner.key):
         if profile.rests_on & ids or not fact_base.knows(profile.subject):

@@ -1,13 +1,13 @@
 """Messages into claims. Extractors only propose: checking against the source and merging happen here, once."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from latewood.errors import InputError
 from latewood.extraction.base import Extractor, Proposal
 from latewood.extraction.checks import checked
 from latewood.extraction.learned import LearnedExtractor
-from latewood.extraction.links import ending, is_ended, linked
+from latewood.extraction.links import ending, is_ended, linked, outdated
 from latewood.extraction.rewording import save
 from latewood.extraction.rules import RuleExtractor
 from latewood.extraction.window import Window, load_window
@@ -50,24 +50,11 @@ def extract(
         importance, feeling = proposal.rating or (below.importance, below.feeling)
         own = Extraction(extractor.origin, below.version, importance, feeling, tuple(dict.fromkeys(found)))
         claims = (over := _over(below, own, own.claims)).claims
-        for old in _outdated(window, proposal, made):
+        for old in outdated(window, proposal, made):
             if old and is_ended(window, seq, old[0], over.claims):
                 claims, dropped = tuple(linked(window, seq, claims, old, extractor.origin)), dropped - 1
         made[seq] = replace(over, claims=claims)
     return made, dropped
-
-
-def _outdated(window: Window, proposal: Proposal, earlier: Mapping[int, Extraction]) -> Iterator[list[Claim]]:
-    """The claims of each fact that the proposal ends, and those of the other extractor that have the same value."""
-    for fact in (window.facts[place] for place in proposal.ends if 0 <= place < len(window.facts)):
-        yield [*fact.stated, *_twins(window.fact_base.links.stated(fact.wording.message), fact.wording.value)]
-    for seq, value in (pair for pair in proposal.ends_new if pair[0] in earlier):
-        stated = earlier[seq].said_in(window.new[seq], seq)
-        yield [*(claim for claim in stated if claim.value == value), *_twins(stated, value)]
-
-
-def _twins(claims: Iterable[Claim], value: str) -> list[Claim]:
-    return [claim for claim in claims if claim.is_local and not claim.ends and holds_value(claim.value, value)]
 
 
 def merge(local: Extraction, by_llm: Extraction) -> Extraction:

@@ -1,11 +1,13 @@
 """An LLM's word that a message makes a fact outdated: whether the message bears it out, and the links that store it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from latewood.extraction.base import Proposal
 from latewood.extraction.window import Window
 from latewood.knowledge.citations import PromptLine
+from latewood.knowledge.extractions import Extraction
 from latewood.knowledge.members import members
 from latewood.language.claims import SPEAKER, Claim, Link
 from latewood.language.packs import has_cue
@@ -18,6 +20,15 @@ from latewood.language.terms import holds_value, overlap, terms
 def asserted_line(window: Window, seq: int) -> PromptLine:
     line = window.lines[window.places[seq]]
     return replace(line, text=asserted(line.text))
+
+
+def outdated(window: Window, proposal: Proposal, earlier: Mapping[int, Extraction]) -> Iterator[list[Claim]]:
+    """The claims of each fact that the proposal ends, and those of the other extractor that have the same value."""
+    for fact in (window.facts[place] for place in proposal.ends if 0 <= place < len(window.facts)):
+        yield [*fact.stated, *_twins(window.fact_base.links.stated(fact.wording.message), fact.wording.value)]
+    for seq, value in (pair for pair in proposal.ends_new if pair[0] in earlier):
+        stated = earlier[seq].said_in(window.new[seq], seq)
+        yield [*(claim for claim in stated if claim.value == value), *_twins(stated, value)]
 
 
 def linked(window: Window, seq: int, stated: Sequence[Claim], old: Sequence[Claim], origin: str) -> list[Claim]:
@@ -66,6 +77,10 @@ def is_side_job(window: Window, seq: int, new: Claim) -> bool:
         and _is_added(asserted_line(window, seq).text, new)
         and _displaces(window, seq, (fact.wording for fact in window.facts), [new])
     )
+
+
+def _twins(claims: Iterable[Claim], value: str) -> list[Claim]:
+    return [claim for claim in claims if claim.is_local and not claim.ends and holds_value(claim.value, value)]
 
 
 def _topic(old: Claim) -> str:

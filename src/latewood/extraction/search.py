@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from latewood.extraction.learned import linker
-from latewood.extraction.learned.features import Said
+from latewood.extraction.learned.features import said_in
 from latewood.extraction.learned.linker import Stated
 from latewood.knowledge.extractions import Extraction
 from latewood.knowledge.sketches import Sketch
@@ -82,7 +82,7 @@ class ClauseSearch:
             self._stated[seq] = []
             if message and extraction:
                 claims = extraction.said_in(message, seq)
-                said = (Said(sketch, seq, message.role, message.name) for sketch in self._sketches.get(seq, ()))
+                said = said_in(self._sketches.get(seq, ()), seq, message.role, message.name)
                 self._stated[seq] = [Stated(one, linker.claims_of(one.sketch, claims)) for one in said]
         return {seq: self._stated[seq] for seq in seqs}
 

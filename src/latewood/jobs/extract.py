@@ -1,7 +1,8 @@
 """Reads each new message for claims, mood and importance: at once with the local extractor, and later with the LLM."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from latewood.engine import Engine
 from latewood.errors import ModelError
@@ -20,7 +21,7 @@ from latewood.knowledge.extractions import Extraction
 from latewood.language.claims import LEARNED, RULES
 from latewood.language.tokens import estimate_tokens
 from latewood.records import Message
-from latewood.store import extractions, messages
+from latewood.store import extractions, messages, sketches
 from latewood.store.database import Sql, batches
 from latewood.store.jobs import Job
 from latewood.store.users import Owner
@@ -94,6 +95,13 @@ def queue_rereading(sql: Sql, user_key: int) -> None:
 def drop_unfounded(engine: Engine, sql: Sql, owner: Owner, seqs: Sequence[int], is_gone: Callable[[str], bool]) -> None:
     """Of these messages' claims, those that rest on one that is gone."""
     if drop_claims(sql, owner, engine.rules, seqs, is_gone):
+        queue_rereading(sql, owner.key)
+
+
+def drop_sketches(engine: Engine, sql: Sql, owner: Owner, gone: Iterable[str]) -> None:
+    """A sketch holds a little of the two messages before its own. Those that saw one that is gone are made again."""
+    if stale := extractions.by_seq(sql, owner.key, sketches.drop_those_that_saw(sql, owner.key, gone)):
+        extractions.put(sql, owner, {seq: replace(one, version=engine.rules.stamp()) for seq, one in stale.items()})
         queue_rereading(sql, owner.key)
 
 

@@ -170,8 +170,11 @@ class FactBase:
                 found[id_].append((message, None))
         return found
 
+    def claims_in(self, seq: int) -> Sequence[Claim]:
+        return self._stated.get(seq, ())
+
     def stated_by(self, seq: int, until: int) -> list[FoldedFact]:
-        homes = map(self._home, self._stated.get(seq, ()))
+        homes = map(self._home, self.claims_in(seq))
         facts = (fact for home in sorted(homes, key=self._slot) for fact in self._facts_beside(home, until))
         return [fact for fact in {f.id: f for f in facts}.values() if any(claim.seq == seq for claim in fact.claims)]
 

@@ -11,7 +11,8 @@ from latewood.language.sentences import Span
 from latewood.language.terms import term_id, term_ids, terms
 
 FACETS, FACET = 8, 96  # A vector is so many parts of this width, each made for one comparison. The topic is first.
-NUMBERS = ("span", "keys", "terms", "value_terms", "subject_terms")  # the fields that are stored as lists of numbers
+# The fields that are stored as lists of numbers.
+NUMBERS = ("span", "keys", "terms", "value_terms", "subject_terms", "topic_terms", "saw")
 _MOST_TERMS = 12  # that a sketch is filed under
 
 
@@ -23,17 +24,19 @@ class Sketch:
     terms: frozenset[int]
     value_terms: frozenset[int]
     subject_terms: frozenset[int]
+    topic_terms: frozenset[int]  # of the words outside the clause that it leans on
     has_figure: bool  # in its value
+    saw: frozenset[int] = frozenset()  # hashes of the ids of the earlier messages that it holds something of
 
     @staticmethod
     def of(
-        content: str, span: Span, value: str, subject: str, vector: bytes = b"", cells: Iterable[int] = ()
+        content: str, span: Span, value: str, subject: str, topic: str, vector: bytes = b"", cells: Iterable[int] = ()
     ) -> "Sketch":
         said = content[slice(*span)]
-        telling = (term for term in terms(f"{value} {said}") if len(term) > 1 or not CJK_RUN.match(term))
+        telling = (term for term in terms(f"{value} {said} {topic}") if len(term) > 1 or not CJK_RUN.match(term))
         keys = (*(-1 - cell for cell in cells), *map(term_id, list(dict.fromkeys(telling))[:_MOST_TERMS]))
-        every, valued, about = (frozenset(term_ids(text)) for text in (said, value, subject))
-        return Sketch(span, vector, keys, every, valued, about, any(map(str.isdigit, value)))
+        every, valued, whose, about = (frozenset(term_ids(text)) for text in (said, value, subject, topic))
+        return Sketch(span, vector, keys, every, valued, whose, about, any(map(str.isdigit, value)))
 
     def fields(self) -> dict[str, Any]:
         numbers = {name: sorted(getattr(self, name)) for name in NUMBERS}
@@ -44,8 +47,8 @@ class Sketch:
         (start, stop), vector = fields["span"], b64decode(fields["vector"])
         if len(vector) != FACETS * FACET:
             raise ValueError("The vector has the wrong length.")
-        every, valued, about = (frozenset(fields[name]) for name in NUMBERS[2:])
-        return Sketch((start, stop), vector, tuple(fields["keys"]), every, valued, about, fields["has_figure"])
+        sets = {name: frozenset(fields[name]) for name in NUMBERS[2:]}
+        return Sketch((start, stop), vector, tuple(fields["keys"]), has_figure=fields["has_figure"], **sets)
 
 
 def encode_sketches(sketches: Iterable[Sketch]) -> str:

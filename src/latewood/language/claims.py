@@ -15,6 +15,7 @@ RULES, LEARNED = "rules", "learned"  # the origins that need no LLM
 USER = "user"  # the origin of what a correction says
 ASSISTANT = "assistant"  # the subject of its promises and decisions
 OF_THE_ASSISTANT = ("promise", "decision")  # its kinds of claim
+TIMELESS = ("birthday", "birth_year", "routine", "style")  # kinds of claim whose days are no dates
 DATED = ("plan", "event")  # the relations whose days are part of what they say
 
 LinkKind = Literal["same", "replaces", "ends"]

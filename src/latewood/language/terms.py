@@ -61,7 +61,7 @@ def count_words(text: str) -> int:
 def holds_value(text: str, value: str) -> bool:
     """A value may be parted, as by a date's note. One without spaces may be reworded a little: 看爸爸 for 看我爸."""
     if CJK_RUN.match(value):
-        return set(value) <= set(text)
+        return set(filter(str.isalnum, value)) <= set(text)
     return value in text or set() < set(terms(value)) <= set(terms(text))
 
 

@@ -1,13 +1,13 @@
 """What to quote of a passage. Chat is wordy, and each sentence left out makes room for another line."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from latewood.language.dates import annotate_dates
 from latewood.language.packs import language_of
 from latewood.language.pleasantries import is_pleasantry
-from latewood.language.sentences import is_question, sentence_spans
+from latewood.language.sentences import Span, is_question, sentence_spans
 from latewood.language.terms import count_words, term_ids
 from latewood.records import Message
 
@@ -28,17 +28,19 @@ class Quotable:
 
     message: Message  # its content is left out, since the passage may be a small part of it
     parts: list[_Part]
+    timeless: Sequence[Span]  # where it tells of habits
 
     @staticmethod
-    def read(message: Message, text: str, names: Set[str], *, timed: bool) -> "Quotable":
+    def read(message: Message, text: str, names: Set[str], timeless: Sequence[Span], *, timed: bool) -> "Quotable":
         parts = []
         for start, stop in sentence_spans(text):
             said = text[start:stop]
             ids = term_ids(said)
             substance = None if is_pleasantry(said, names) else _substance(said, len(ids))
-            dated = annotate_dates(said, message.at.date()) if timed else said
+            habits = [(begin - start, end - start) for begin, end in timeless]
+            dated = annotate_dates(said, message.at.date(), timeless=habits) if timed else said
             parts.append(_Part(dated, ids, count_words(said), substance))
-        return Quotable(message, parts)
+        return Quotable(message, parts, timeless)
 
     def excerpt(self, asked: set[int], *, whole: bool) -> list[str]:
         """The sentences that bear on the question, and enough of the others to show what was meant.

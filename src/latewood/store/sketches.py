@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from latewood.knowledge.sketches import Sketch, decode_sketches, encode_sketches
+from latewood.language.terms import term_id
 from latewood.records import Message
 from latewood.store.database import Sql, batches, delete_rows, rows_in
 from latewood.times import to_micros
 
 NEW, AGAIN, LINKED = range(3)  # A message is linked again when an earlier one arrives late.
 _EVERY = 1 << 31  # the key of every sketch
+_SAW = _EVERY + 1  # From here up, a key is for a message that the sketch saw.
 _NEAREST, _NEAREST_OF_ALL = 8, 40  # messages that one key gives
 
 
@@ -18,8 +20,20 @@ def put(sql: Sql, user_key: int, said: Mapping[int, Message], found: Mapping[int
     seqs = [seq for seq in said if found.get(seq)]
     query = "INSERT INTO sketches (user_key, seq, state, clauses) VALUES (?, ?, ?, ?)"
     sql.executemany(query, [(user_key, seq, NEW, encode_sketches(found[seq])) for seq in seqs])
-    rows = [(user_key, key, to_micros(said[seq].at), seq) for seq in seqs for key in _keys(found[seq])]
+    keys = {seq: _keys(found[seq]) | {_SAW + id_ for sketch in found[seq] for id_ in sketch.saw} for seq in seqs}
+    rows = [(user_key, key, to_micros(said[seq].at), seq) for seq in seqs for key in keys[seq]]
     sql.executemany("INSERT INTO sketch_keys (user_key, key, at, seq) VALUES (?, ?, ?, ?)", rows)
+    return seqs
+
+
+def drop_those_that_saw(sql: Sql, user_key: int, ids: Iterable[str]) -> list[int]:
+    """Returns the messages whose sketches they were."""
+    query, keys = (
+        "SELECT seq FROM sketch_keys WHERE user_key = ? AND key IN (...)",
+        [_SAW + term_id(id_) for id_ in ids],
+    )
+    seqs = sorted({seq for (seq,) in rows_in(sql, query, user_key, keys)})
+    delete_rows(sql, "sketches", user_key, "seq", seqs)
     return seqs
 
 

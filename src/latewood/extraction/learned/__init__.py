@@ -1,5 +1,6 @@
 """The reader: a small trained network on the default embedder's middle layers. training/README.md is its model card."""
 
+from dataclasses import replace
 from functools import partial
 
 from latewood.extraction.base import Extractor, Proposal
@@ -11,6 +12,7 @@ from latewood.extraction.window import Window
 from latewood.language import rules
 from latewood.language.claims import LEARNED
 from latewood.language.feelings import FEELINGS, Feeling
+from latewood.language.terms import term_id
 from latewood.models.embedder import TokenEncoder, in_parallel
 from latewood.records import Message
 from latewood.store.database import batches
@@ -21,7 +23,7 @@ _LEAST_MOOD = 0.4  # chosen on the dev writers
 
 class LearnedExtractor(Extractor):
     origin = LEARNED
-    version = 2 + rules.VERSION  # Raise the first with new weights. The rules have a say in what it finds.
+    version = 3 + rules.VERSION  # Raise the first with new weights. The rules have a say in what it finds.
 
     def __init__(self, encoder: TokenEncoder) -> None:
         self._encoder = encoder
@@ -48,7 +50,8 @@ def _propose(window: Window, tokens: dict[str, Tokens], seq: int) -> Proposal:
     feeling = _feeling(found.moods) if message.role == "user" else None
     claims = claims_of(found, message, previous, window.owner.name)
     if claims and found.clauses:
-        window.sketches[seq] = tuple(sketches(found, message.content))
+        saw = frozenset(term_id(other.id) for other in previous)
+        window.sketches[seq] = tuple(replace(sketch, saw=saw) for sketch in sketches(found, message.content))
     return Proposal(claims, rating=(ordinary_importance(message, feeling), feeling))
 
 

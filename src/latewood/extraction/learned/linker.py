@@ -13,11 +13,12 @@ from latewood.extraction.learned.spans import overlap
 from latewood.knowledge.members import members
 from latewood.knowledge.sketches import FACET, FACETS, Sketch
 from latewood.language.claims import LEARNED, Claim, Link, LinkKind
-from latewood.language.relations import relation
+from latewood.language.relations import of_kind, relation
 from latewood.language.terms import term_ids
 
-SURE, POSSIBLE, SURELY_SAME = 0.92, 0.05, 0.8  # chosen on the dev writers, and on labelled histories from elsewhere
+SURE, POSSIBLE, SURELY_SAME = 0.9, 0.03, 0.8  # chosen on the dev writers, and on labelled histories from elsewhere
 _MOST_UNSURE = 2  # earlier clauses for one new one
+_MINOR = 0.2  # how far below its kind's usual weight a one-off lies
 _LIKEST, _LATEST = 24, 6  # earlier clauses that are judged
 
 
@@ -70,7 +71,8 @@ def links(new: Stated, earlier: Sequence[Stated], *, may_close: bool) -> Iterato
         elif changes[place] >= SURE or (changes[place] >= POSSIBLE and (unsure := unsure + 1) <= _MOST_UNSURE):
             kind: LinkKind = "ends" if ends[place] > replaces[place] else "replaces"
             is_repeat = kind == "replaces" and _value_of(new.said.sketch) == _value_of(old.said.sketch)
-            is_sure = may_close and changes[place] >= SURE and not is_repeat
+            is_one_off = kind == "replaces" and all(map(_is_minor, (*new.claims, *old.claims)))
+            is_sure = may_close and changes[place] >= SURE and not is_repeat and not is_one_off
             yield from _changes(kind, new, old.claims, is_sure=bool(is_sure))
 
 
@@ -96,6 +98,11 @@ def _changes(kind: LinkKind, new: Stated, old: Sequence[Claim], *, is_sure: bool
         is_unlike = relation(claim.relation).single and kind == "replaces" and claim.category.section not in sections
         is_meant = (kind == "ends" and claim in named) or not (is_vital or is_detail or is_unlike)
         yield Link(kind, claim.message, claim.id, LEARNED, is_sure and is_meant)
+
+
+def _is_minor(claim: Claim) -> bool:
+    """Today's lunch bill does not replace yesterday's."""
+    return bool(claim.weight and claim.weight < of_kind(claim.kind).importance - _MINOR)
 
 
 def _value_of(sketch: Sketch) -> tuple[frozenset[int], frozenset[int]]:

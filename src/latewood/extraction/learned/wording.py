@@ -12,7 +12,7 @@ from functools import cached_property
 from latewood.extraction.learned.heads import Clause, Span
 from latewood.extraction.learned.reader import Findings
 from latewood.extraction.learned.spans import sentence_around, snapped, whole, with_lead_up
-from latewood.language.claims import SPEAKER
+from latewood.language.claims import SPEAKER, TIMELESS
 from latewood.language.dates import DateMention, find_dates, format_span
 from latewood.language.names import kin_of
 from latewood.language.packs import CJK_RUN, has_cue, language_of, written_in
@@ -29,7 +29,6 @@ _LEAST_CONFIDENCE = (0.6, 0.78, 0.92)  # with no reason for doubt, with one, and
 _SURE_TOPIC = 0.6
 _FEW_TERMS = 5
 _DOUBTFUL_DAYS, _UNLIKELY_DAYS = 183, 300  # from today. The same date of another year is nearer, or much nearer.
-_TIMELESS = ("birthday", "birth_year", "routine", "style")
 _CLOSING = 600  # characters of the message before in which its question is looked for
 _AROUND = 80  # characters on each side in which a date's tense, or a joke, is looked for
 
@@ -228,7 +227,7 @@ class Statement:
     def _dates(self) -> list[DateMention]:
         """The reader knows a plan from an event better than the tense tells, unless that puts a date far off."""
         kind = self.clause.kind
-        if kind in _TIMELESS:
+        if kind in TIMELESS:
             return []
         is_sure = self.clause.kinds[kind] > 0.7
         found = self._find_dates(past=is_sure and kind == "event", future=is_sure and kind in ("plan", "promise"))

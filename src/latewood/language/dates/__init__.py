@@ -1,6 +1,7 @@
 """Dates, found in text and resolved to spans of days."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -50,10 +51,15 @@ def possible_dates(text: str, today: date) -> list[DateMention]:
     return [*find_dates(text, today), *find_dates(text, today, past=True), *find_dates(text, today, future=True)]
 
 
-def annotate_dates(text: str, today: date, *, guess: bool = True) -> str:
-    """Write each relative date after its words: "last week [2024-03-04..10]". Today needs no note."""
+def annotate_dates(text: str, today: date, *, guess: bool = True, timeless: Sequence[tuple[int, int]] = ()) -> str:
+    """Write each relative date after its words: "last week [2024-03-04..10]". Today needs no note.
+
+    Within the `timeless` spans, such as a habit's, "Thursday" is no one day.
+    """
     pieces, done = [], 0
     for mention in find_dates(text, today):
+        if mention.by_tense and any(start <= mention.begin < stop for start, stop in timeless):
+            continue
         if mention.relative and (guess or not mention.by_tense) and not mention.start == today == mention.end - DAY:
             pieces += [text[done : mention.stop], f" [{format_span(mention.start, mention.end)}]"]
             done = mention.stop

@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from latewood.knowledge.retention import ARCHIVED, retention
+from latewood.language.claims import TIMELESS
 from latewood.language.labels import speaker
 from latewood.language.passages import TIMED
+from latewood.language.sentences import Span
 from latewood.recall.candidates import Candidate, Source
 from latewood.recall.excerpts import Quotable
 from latewood.recall.index.table import Array, best
@@ -86,12 +88,21 @@ def _quotables(sql: Sql, search: Search, slots: list[int]) -> Iterator[tuple[tup
     """Each passage's place and reading. The latest readings stay with the index, and go with it on an erase."""
     columns, kept = search.pool.columns, search.quoted
     seqs, starts, stops, traits = (columns[name][slots].tolist() for name in ("seq", "start", "stop", "traits"))
-    known = [kept.get(place) for place in zip(seqs, starts, strict=True)]
+    places = list(zip(seqs, starts, strict=True))
+    timeless = {place: _timeless(search, *place) if t & TIMED else [] for place, t in zip(places, traits, strict=True)}
+    known = [one if (one := kept.get(place)) and one.timeless == timeless[place] else None for place in places]
     found = messages.by_seq(sql, search.owner.key, [seq for seq, one in zip(seqs, known, strict=True) if not one])
     for seq, start, stop, trait, quotable in zip(seqs, starts, stops, traits, known, strict=True):
         if not quotable and (message := found.get(seq)):
             if len(kept) >= _MOST_QUOTED:
                 kept.clear()
             text, bare = message.content[start:stop], replace(message, content="")
-            quotable = kept[seq, start] = Quotable.read(bare, text, search.names, timed=bool(trait & TIMED))
+            quotable = Quotable.read(bare, text, search.names, timeless[seq, start], timed=bool(trait & TIMED))
+            kept[seq, start] = quotable
         yield (seq, start), quotable
+
+
+def _timeless(search: Search, seq: int, start: int) -> list[Span]:
+    """The clauses that the reader took for habits, counted from the passage's start."""
+    spans = (claim.span for claim in search.index.fact_base.claims_in(seq) if claim.kind in TIMELESS)
+    return [(begin - start, end - start) for begin, end in filter(None, spans)]
