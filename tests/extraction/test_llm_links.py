@@ -70,6 +70,20 @@ def test_any_fact_closes_and_is_not_shown_again(say, memory, model):
     assert "100 mg" in model.prompt and "50 mg" not in model.prompt
 
 
+def test_a_fact_may_take_a_name_from_far_back_but_not_from_the_assistant(say):
+    said = ["Our app is called Kestrel.", {"role": "assistant", "content": "Osprey would suit it too."}]
+    said += [*(f"Fix bug {number}." for number in range(8)), "We host it on Fly."]
+    hosted = [fact(f"{name} is hosted on Fly.", "Fly", "work", 11, subject=name) for name in ("Kestrel", "Osprey")]
+    assert say(3, said, hosted[1]) == []
+    assert say(4, said, hosted[0]) == ["Fly"]
+
+
+@pytest.mark.parametrize("embedder", [{}])
+def test_a_clause_of_two_values_gives_way_to_a_fact_for_each(say):
+    parts = fact("The user buys flour from Hale Mill.", "Hale Mill"), fact("Flour costs 19 a sack.", "19 a sack")
+    assert sorted(say(3, "flour comes from Hale Mill at 19 a sack", *parts)) == ["19 a sack", "Hale Mill"]
+
+
 def test_a_fact_closes_with_no_new_one_and_opens_when_that_message_is_erased(say, memory):
     say(3, "My sertraline dose is 50 mg.", DOSE)
     assert say(10, {"id": "off", "content": "I came off the tablets."}, closes="50 mg") == []

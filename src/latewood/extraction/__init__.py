@@ -95,9 +95,16 @@ def drop_claims(sql: Sql, owner: Owner, rules: Extractor, seqs: Sequence[int], i
 
 def _over(under: Extraction, over: Extraction, own: Sequence[Claim]) -> Extraction:
     """With `own`, and the lower one's claims that those do not cover. So a weak model loses no allergy."""
-    claims = (*own, *(claim for claim in under.claims if not any(_covers(one, claim) for one in own)))
+    left = (claim for claim in under.claims if not any(_covers(one, claim) for one in own))
+    claims = (*own, *(claim for claim in left if not _is_parted(claim, own)))
     importance = max([over.importance, *(claim.weight or claim.category.importance for claim in claims)])
     return replace(over, version=under.version, importance=importance, claims=claims)
+
+
+def _is_parted(claim: Claim, others: Sequence[Claim]) -> bool:
+    """Whether they tell its values one by one. Those can then close one by one, which it cannot."""
+    parts = [one for one in others if one.text and not one.is_local and overlap(one.value, claim.text)]
+    return claim.is_open and len(parts) > 1 and holds_value(" ".join(one.text for one in parts), claim.value)
 
 
 def _covers(claim: Claim, other: Claim) -> bool:

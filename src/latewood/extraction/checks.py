@@ -12,8 +12,9 @@ from latewood.language.claims import ASSISTANT, OF_THE_ASSISTANT, SPEAKER, Claim
 from latewood.language.packs import cue, language_of
 from latewood.language.stance import confirms, inquiries
 from latewood.language.support import can_name, fits_relation
-from latewood.language.terms import overlap
+from latewood.language.terms import overlap, terms
 
+_MOST_NAMING = 2  # lines from further back that a claim may take words from
 _LOOK_BACK = 6  # messages in which to find whom "she" means
 
 
@@ -62,3 +63,16 @@ def _evidence(window: Window, place: int, own: PromptLine, claim: Claim) -> Iter
         said, before = [*window.earlier, *window.new.values()], reversed(range(max(0, place - _LOOK_BACK), place))
         yield from ([window.lines[other], own] for other in before if said[other].role == "user")
         yield from ([known, own] for known in window.fact_lines)
+        question = [replace(window.lines[place - 1], text=asked)] if asked else []
+        told = [window.lines[other] for other in reversed(range(place)) if said[other].role == "user"]
+        yield [*_naming(f"{claim.subject} {claim.text}", [*question, own], [*told, *window.fact_lines]), *question, own]
+
+
+def _naming(text: str, cited: list[PromptLine], others: list[PromptLine]) -> list[PromptLine]:
+    """The few lines that give most of the words that the cited ones lack, such as a project's name."""
+    lacking, found = set(terms(text)).difference(*(terms(line.line) for line in cited)), list[PromptLine]()
+    words = [set(terms(line.text)) for line in others]
+    while len(found) < _MOST_NAMING and any(shared := [len(lacking & some) for some in words]):
+        found.append(others[best := shared.index(max(shared))])
+        lacking -= words[best]
+    return found
