@@ -57,13 +57,13 @@ def _evidence(window: Window, place: int, own: PromptLine, claim: Claim) -> Iter
     yield [own]
     gives_value = overlap(own.text, claim.value)
     asked = inquiries(window.lines[place - 1].text) if place else ""
+    question = [replace(window.lines[place - 1], text=asked)] if asked else []
     if asked and (gives_value or confirms(window.lines[place].text, claim.text)):
-        yield [replace(window.lines[place - 1], text=asked), own]
+        yield [*question, own]
     if gives_value:
         said, before = [*window.earlier, *window.new.values()], reversed(range(max(0, place - _LOOK_BACK), place))
         yield from ([window.lines[other], own] for other in before if said[other].role == "user")
         yield from ([known, own] for known in window.fact_lines)
-        question = [replace(window.lines[place - 1], text=asked)] if asked else []
         told = [window.lines[other] for other in reversed(range(place)) if said[other].role == "user"]
         yield [*_naming(f"{claim.subject} {claim.text}", [*question, own], [*told, *window.fact_lines]), *question, own]
 

@@ -16,7 +16,7 @@ VERDICTS = ("", "same", "replaces", "ends")
 PAIR_WIDTH, NEARNESS = 38, 27  # how many features a pair has, and which of them tells how near it is
 _CLOSING = 200  # characters of a message in which its last sentence is looked for
 
-Place = tuple[int, Span]  # how many messages back some words stand, and where
+TopicSpan = tuple[int, Span]  # how many messages back some words stand, and where
 
 
 class Said(NamedTuple):
@@ -35,7 +35,7 @@ def said_in(sketches: Sequence[Sketch], seq: int, role: str, name: str | None) -
     return [Said(sketch, seq, role, name, every - sketch.terms) for sketch in sketches]
 
 
-def leaned_on(texts: Sequence[str], topic: Place | None, *, is_answer: bool) -> dict[Place, str]:
+def leaned_on(texts: Sequence[str], topic: TopicSpan | None, *, is_answer: bool) -> dict[TopicSpan, str]:
     """The words that tell what a clause is about: its question, and what "it" is. `texts` go back from its message."""
     places = [topic] if topic else []
     if is_answer and texts[1:]:
@@ -44,7 +44,7 @@ def leaned_on(texts: Sequence[str], topic: Place | None, *, is_answer: bool) -> 
     return {(back, span): texts[back][slice(*span)] for back, span in places}
 
 
-def pooling(stretch: Stretch, scores: Scores, span: Span, topics: Iterable[Place]) -> Scores:
+def pooling(stretch: Stretch, scores: Scores, span: Span, topics: Iterable[TopicSpan]) -> Scores:
     """For each of POOLS, the share that each token of the stretch has in it. The message takes in the one before."""
     shares, (starts, stops) = np.zeros((len(POOLS), len(stretch.spans)), np.float32), stretch.spans.T
 
