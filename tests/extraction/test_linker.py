@@ -218,6 +218,17 @@ def test_erasing_a_question_takes_its_words_out_of_the_sketch_of_the_answer(shar
     assert not shared.consolidate().failed and not shared.check().faults
 
 
+def test_an_older_export_does_not_bring_back_the_words_of_an_erased_question(shared, user, tmp_path):
+    asked = ask(shared, user, 0, "Which day is your dialysis?", "Thursdays")
+    shared.export(file := tmp_path / "all.jsonl", user=user)
+    with Memory(tmp_path / "other.db", background=False) as other:
+        other.add({"id": asked, "role": "assistant", "content": "Which day is your dialysis?"}, user=user, at=START)
+        other.forget(user=user, ids=[asked])
+        other.import_file(file)
+        other.export(again := tmp_path / "again.jsonl", user=user)
+    assert "Thursdays" in again.read_text() and str(*term_ids("dialysis")) not in again.read_text()
+
+
 def test_what_was_imported_is_replaced_like_the_rest(shared, user, tmp_path):
     say(shared, user, 0, DOSES[0])
     shared.export(tmp_path / "all.jsonl", user=user)

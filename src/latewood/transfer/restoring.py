@@ -13,7 +13,7 @@ from latewood.engine import Engine
 from latewood.errors import InputError
 from latewood.ingest.messages import Classified, classify
 from latewood.jobs.base import blocks, for_messages, queue
-from latewood.jobs.extract import EXTRACT, EXTRACT_BY_LLM, drop_unfounded, window_key, windows
+from latewood.jobs.extract import EXTRACT, EXTRACT_BY_LLM, drop_sketches, drop_unfounded, window_key, windows
 from latewood.jobs.link import store_sketches
 from latewood.jobs.rederive import FROM_THE_START
 from latewood.jobs.summarise import session_work
@@ -131,6 +131,7 @@ def _store(engine: Engine, admitted: Owner, merge: Merge, batch: Sequence[Messag
         dependent = [seq for seq, one in extracted.items() if any(c.also or c.saw or c.links for c in one.claims)]
         drop_unfounded(engine, sql, owner, dependent, lambda id_: id_ not in merge.kept)
         store_sketches(sql, owner, {q: s.message for q, s in new.items()}, {q: new[q].sketches for q in extracted})
+        drop_sketches(engine, sql, owner, (message.id for message in merge.erased))
         messages.set_before_pin(sql, owner.key, {q: s.before_pin for q, s in new.items() if s.before_pin is not None})
         recalls.add(sql, owner, {s.message.id: s.recalls for s in new.values() if s.recalls})
         recalls.mark_followed_up(sql, owner.key, [(seq, fact) for seq, s in new.items() for fact in s.followed_up])
