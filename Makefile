@@ -5,7 +5,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test faults lint bench reader
+.PHONY: demo test faults lint bench reader questions
 
 demo: .venv/installed
 	@$(BIN)/latewood demo
@@ -31,6 +31,10 @@ reader: .venv/installed-train
 	$(BIN)/python -m training.train build/first-stage.onnx
 	$(BIN)/python -m training.train_linker build/first-stage.onnx
 	$(BIN)/python -m training.measure test
+
+# Trains the question encoder. It is fitted to the reader's sketches, so run it after `make reader`, and then benchmarks/fit.py.
+questions: .venv/installed-train
+	$(BIN)/python -m training.train_questions
 
 # DATA is the folder that holds suites/. PEERS may name a Python that already has what .venv-bench gets.
 PEERS ?= .venv-bench/bin/python

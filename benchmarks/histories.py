@@ -10,7 +10,8 @@ import numpy as np
 from suites import histories
 
 from latewood.extraction.learned import LearnedExtractor
-from latewood.models.embedder import LocalEmbedder, token_encoder
+from latewood.models.embedder import LocalEmbedder, question_encoding, token_encoder
+from latewood.store import users
 
 START = datetime(1990, 1, 1, 8, tzinfo=UTC)
 
@@ -48,6 +49,7 @@ class Reusing:
         self._real = LocalEmbedder()
         self.name = self._real.name
         self._encode_tokens = token_encoder(self._real)
+        self._encode_question = question_encoding(self._real)
         self._known = {}
 
     def embed(self, texts, *, query=False):
@@ -65,7 +67,8 @@ class Reusing:
 def fill(memory, user, messages):
     """Add and consolidate in batches, as an import does.
 
-    To save time, a repeat reuses its original's facts and mood, and past 100,000 messages no summaries are made.
+    To save time, a repeat reuses its original's facts, sketches and mood, and is not linked. Past 100,000 messages no
+    summaries are made.
     """
     batch = []
     for message in messages:
@@ -74,15 +77,22 @@ def fill(memory, user, messages):
             memory.add(batch, user=user)
             batch = []
     memory.add(batch, user=user)
-    read, known = LearnedExtractor.extract, {}
+    read, known, first_said, repeats = LearnedExtractor.extract, {}, {}, []
 
     def read_once(extractor, window):
         originals = {seq: message.content.partition(" ~")[0] for seq, message in window.new.items()}
         new = {seq: window.new[seq] for seq in originals if originals[seq] not in known}
         found = read(extractor, replace(window, new=new, previous={seq: window.previous[seq] for seq in new}))
         known.update((originals[seq], proposal) for seq, proposal in found.items())
+        first_said.update((originals[seq], seq) for seq in found)
+        repeats.extend((seq, first_said[original]) for seq, original in originals.items() if seq not in found)
         return {seq: known[original] for seq, original in originals.items()}
 
     is_huge = memory.status(user=user).messages > 100_000
     with patch.object(LearnedExtractor, "extract", read_once):
         memory.consolidate(user=user, at=START if is_huge else None)
+    with memory._engine.database.write() as sql:
+        copy = "SELECT user_key, ?, state, clauses FROM sketches WHERE user_key = ? AND seq = ?"
+        key = users.find(sql, user).key
+        rows = [(seq, key, original) for seq, original in set(repeats)]
+        sql.executemany(f"INSERT INTO sketches (user_key, seq, state, clauses) {copy}", sorted(rows))

@@ -5,6 +5,7 @@ Beyond LoCoMo's own messages, the stores reuse real vectors with noise.
 """
 
 import json
+import os
 import random
 import shutil
 import subprocess
@@ -22,6 +23,7 @@ from timing import chat_of_600, milliseconds, use_one_core
 from latewood import Memory, Settings
 from latewood.models.embedder import LocalEmbedder
 
+RELEASE = "5dad20b"
 SMALL_USER = 4  # messages
 CACHE_MB = Settings().cache_mb
 
@@ -97,17 +99,17 @@ def against_peers(bench, size, targets, count):
 
 
 def recall_small(bench):
-    return against_peers(bench, bench.size(600), {"mem0": "5x", "Chroma": ""}, 60)
+    return against_peers(bench, bench.size(600), {"mem0": "6x", "Chroma": "1x"}, 60)
 
 
 def recall_medium(bench):
-    return against_peers(bench, bench.size(20_000), {"mem0": "30x"}, 25)
+    return against_peers(bench, bench.size(20_000), {"mem0": "50x"}, 25)
 
 
 def recall_large(bench):
     sizes = [bench.size(size) for size in (600, 100_000, 1_000_000)]
     small, *large = bench.in_turns([recalling(bench.memory(bench.store(size))) for size in sizes], 100)
-    for size, time, target in zip(sizes[1:], large, ("at most 3x", "at most 10x"), strict=True):
+    for size, time, target in zip(sizes[1:], large, ("at most 3x", "at most 4x"), strict=True):
         against = f"at {sizes[0]}: {small:.1f} ms"
         yield f"Recall p50, {size:,} messages", f"{time:.1f} ms", against, f"{time / small:.1f}x", target
 
@@ -137,6 +139,28 @@ def first_recall(bench):
     first, warm = bench.in_turns([unloaded, recalling(bench.memory(path))], 15)
     work = f"First recall, {size:,} messages, index not loaded"
     yield work, f"{first:.1f} ms", f"warm: {warm:.1f} ms", f"{first / warm:.1f}x", "at most 15x"
+
+
+def cold_process(bench):
+    """Each version has a store that it made itself. The release's code comes from this repository's history."""
+    folder, root = bench.scratch(), Path(__file__).parents[1]
+    subprocess.run(["git", "archive", "--output", folder / "release.zip", RELEASE, "src"], cwd=root, check=True)
+    shutil.unpack_archive(folder / "release.zip", folder)
+    said = json.dumps(bench.history(bench.size(600)), default=str)
+
+    def timer(source, store):
+        def run(*arguments, given=None):
+            command = [sys.executable, "-m", "latewood", *arguments, "--store", store]
+            environment = os.environ | {"PYTHONPATH": str(source)}
+            subprocess.run(command, env=environment, input=given, text=True, capture_output=True, check=True)
+
+        run("add", "--messages", given=said)
+        run("consolidate")
+        return lambda question: milliseconds(run, "recall", question)
+
+    own, release = bench.in_turns([timer(root / "src", folder / "own.db"), timer(folder / "src", folder / "old.db")], 9)
+    against = f"release {RELEASE}: {release:,.0f} ms"
+    yield "`latewood recall` from a cold process", f"{own:,.0f} ms", against, f"{own / release:.2f}x", "at most 0.5x"
 
 
 def bulk_words(bench):
@@ -181,7 +205,7 @@ def peaks(path, stages, cache_mb=CACHE_MB):
 
 
 def memory_of_one(bench):
-    for size, target in ((bench.size(600), "under 700 MB"), (bench.size(1_000_000), "under 1,500 MB")):
+    for size, target in ((bench.size(600), "under 700 MB"), (bench.size(1_000_000), "under 1,300 MB")):
         [peak] = peaks(bench.store(size), [[("u", question) for question in bench.questions[:40]]])
         yield f"Peak memory with the model, {size:,} messages", f"{peak:,.0f} MB", "", "", target
 
@@ -214,6 +238,7 @@ MEASUREMENTS = {
         recall_large,
         add_then_recall,
         first_recall,
+        cold_process,
         bulk_words,
         bulk_consolidated,
         disk,

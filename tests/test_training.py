@@ -7,13 +7,16 @@ import pytest
 from latewood import Memory
 from latewood.extraction.learned import linker, reader
 from latewood.extraction.learned.tokens import encode
+from latewood.models import question_encoder
 from latewood.models.embedder import LocalEmbedder, token_encoder
-from training import histories
+from training import histories, questions
 from training.variants import examples, variants
 
 
 def test_every_history_is_fiction_and_no_writer_is_in_two_parts():
-    parts = [histories.load(part) for part in ("train", "focus", "changes", "former", "dev", "test")]
+    parts = [
+        histories.load(part) for part in ("train", "focus", "changes", "former", "dense", "dense-dev", "dev", "test")
+    ]
     assert all("fiction" in one.title or "虚构" in one.title for part in parts for one in part)
     writers = [{one.writer for one in part} for part in parts]
     assert all(writers) and sum(map(len, writers)) == len(set().union(*writers))
@@ -72,3 +75,29 @@ def test_the_linker_learns_a_history_and_the_package_links_it(tmp_path, monkeypa
         memory.consolidate()
         closed = [fact.value for fact in memory.facts(user="ana", history=True) if fact.valid_until]
     assert closed == ["bees"]  # The labels are nonsense, so only this training can have taught them.
+
+
+def test_every_question_file_is_sound_and_a_fault_is_named(tmp_path):
+    assert all(asked for part in questions.FOLDER.iterdir() for _, asked in questions.load(part.name))
+    (file := tmp_path / "dev" / "en-mixed" / "01.txt").parent.mkdir(parents=True)
+    file.write_text("= 1\nask 9999 what\nunsaid 1 what\n")
+    with pytest.raises(ValueError, match=r"(?s)01.txt:2: .* no message of that number.*01.txt:3: unsaid takes -"):
+        questions.read(file)
+
+
+def test_the_question_encoder_learns_what_it_is_shown_and_the_package_runs_it(tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    from training import train_questions
+
+    history, rng = histories.load("dev")[0], random.Random(0)
+    asked = [questions.Question("ask", (2,), "Which planet?"), questions.Question("general", (), "What is my job?")]
+    network, known = train_questions.QuestionNetwork(), train_questions.remembered(history, asked)
+    train_questions.copy_the_embedder(network, [states for _, states in known.asked], rng)
+    train_questions.learn_to_find(network, [known], 200, rng)
+    network.export(tmp_path)
+    monkeypatch.setattr(question_encoder, "FOLDER", tmp_path)
+    (embedder := LocalEmbedder()).load()
+    encode = question_encoder.QuestionEncoder(embedder._cache(), next(embedder._cache().parent.glob(f"{embedder._cache().name}-questions-?"))).encode
+    # The labels are nonsense, so only this training can have taught them.
+    assert (known.vectors.numpy() @ encode("Which planet?").answer[:-1]).argmax() == 2
+    assert question_encoder.KINDS[encode("What is my job?").kinds.argmax()] == "general"

@@ -35,12 +35,12 @@ _SOURCES = {
 class Layer(nn.Module):
     """A BERT layer that also attends to shown tokens. Those are not updated, which makes them six times cheaper."""
 
-    def __init__(self) -> None:
+    def __init__(self, dropout: float) -> None:
         super().__init__()
         self.query, self.key, self.value, self.mix = (nn.Linear(HIDDEN, HIDDEN) for _ in range(4))
         self.widen, self.narrow = nn.Linear(HIDDEN, 4 * HIDDEN), nn.Linear(4 * HIDDEN, HIDDEN)
         self.mixed, self.done = nn.LayerNorm(HIDDEN), nn.LayerNorm(HIDDEN)
-        self.drop = nn.Dropout(_DROPOUT)
+        self.drop = nn.Dropout(dropout)
 
     def forward(self, read: Tensor, shown: Tensor, mask: Tensor | None) -> Tensor:
         every = torch.cat([shown, read], 1)
@@ -51,23 +51,28 @@ class Layer(nn.Module):
         return self.done(read + self.drop(self.narrow(functional.gelu(self.widen(read)))))
 
 
+def layer_of_the_embedder(number: int, dropout: float = _DROPOUT) -> Layer:
+    """A copy to train. They are counted from 0."""
+    layer = Layer(dropout)
+    with safe_open(on_hub(DEFAULT_MODEL).path(SAFETENSORS), "pt") as weights:
+        names = (name.split(".") for name in layer.state_dict())
+        found = {f"{a}.{b}": weights.get_tensor(f"encoder.layer.{number}.{_SOURCES[a]}.{b}") for a, b in names}
+    layer.load_state_dict(found)
+    return layer
+
+
 class Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.deeper = nn.Linear(HIDDEN * (len(LAYERS) - 1), HIDDEN)
         self.marks = nn.Embedding(sum(MARKS), HIDDEN)
         self.register_buffer("offsets", torch.tensor([sum(MARKS[:mark]) for mark in range(len(MARKS))]))
-        self.layers = nn.ModuleList(Layer() for _ in range(DEPTH))
+        self.layers = nn.ModuleList(layer_of_the_embedder(LAYERS[0] + number) for number in range(DEPTH))
         self.heads = nn.Linear(HIDDEN, WIDTH)
         self.keys = nn.Sequential(nn.Linear(HIDDEN, 4 * POINTER), nn.GELU(), nn.Linear(4 * POINTER, 2 * POINTER))
         self.drop = nn.Dropout(_DROPOUT)
         for new in (self.deeper.weight, self.deeper.bias, self.marks.weight):
             nn.init.zeros_(new)
-        with safe_open(on_hub(DEFAULT_MODEL).path(SAFETENSORS), "pt") as weights:
-            for number, layer in enumerate(self.layers, LAYERS[0]):
-                names = (name.split(".") for name in layer.state_dict())
-                found = {f"{a}.{b}": weights.get_tensor(f"encoder.layer.{number}.{_SOURCES[a]}.{b}") for a, b in names}
-                layer.load_state_dict(found)
 
     def forward(
         self, states: Tensor, marks: Tensor, first: Tensor, mask: Tensor | None = None

@@ -63,7 +63,7 @@ def read_messages(
         session=read_optional_id(session, "session"),
         at=None if at is None else read_time(at, "at"),
         metadata=read_metadata(metadata),
-        importance=_read_importance(importance),
+        importance=read_share(importance, "importance"),
     )
     drafts = []
     for number, message in enumerate(messages, 1):
@@ -101,7 +101,7 @@ def _read_message(message: object, shared: Draft) -> Draft | None:
     if not content.strip():
         return None
     name, id_, session, at = (message.get(key) for key in ("name", "id", "session", "at"))
-    metadata, importance = read_metadata(message.get("metadata")), _read_importance(message.get("importance"))
+    metadata, importance = read_metadata(message.get("metadata")), read_share(message.get("importance"), "importance")
     if shared.metadata:
         metadata = read_metadata({**shared.metadata, **metadata}) if metadata else dict(shared.metadata)
     return Draft(
@@ -211,9 +211,9 @@ def read_count(value: object, what: str) -> int:
     return value
 
 
-def _read_importance(value: object) -> float | None:
+def read_share(value: object, what: str) -> float | None:
     if value is None:
         return None
     if not isinstance(value, int | float) or not 0 <= value <= 1:
-        raise InputError(f"importance runs from 0 to 1, not {value!r:.40}.")
+        raise InputError(f"{what} runs from 0 to 1, not {value!r:.40}.")
     return float(value)

@@ -7,7 +7,7 @@ from typing import Self
 from latewood.arguments import read_count
 from latewood.errors import InputError
 from latewood.knowledge.profiles import in_order, profile_text
-from latewood.language.block import one_line, wrap
+from latewood.language.block import as_prompt, one_line
 from latewood.language.claims import ASSISTANT
 from latewood.language.tokens import estimate_tokens
 from latewood.memory import Memory
@@ -145,8 +145,8 @@ def _system(prompt: str, today: date, profile: Profile, found: Recollection, fol
     notes += [one_line(f"Often {p.feeling} on {weekday}s.") for p in profile.patterns if p.weekday == today.weekday()]
     if follow_up:
         notes.append(f"Follow-up: {one_line(_clipped(follow_up.text, _TURN_TOKENS))}")
-    notes.append(found.text)
-    parts = [prompt, f"Today is {weekday}, {today}.", wrap("\n".join(filter(None, notes))) or "You have no notes yet."]
+    recalled = as_prompt(found.text, "\n".join(filter(None, notes)))
+    parts = [prompt, f"Today is {weekday}, {today}.", recalled or "You have no notes yet."]
     if follow_up:
         parts.append(_KEEP_PROMISE if follow_up.subject == ASSISTANT else _ASK_AFTER)
     return "\n".join(parts)

@@ -7,7 +7,16 @@ from datetime import UTC
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from latewood.arguments import Messages, read_count, read_id, read_ids, read_messages, read_optional_id, read_where
+from latewood.arguments import (
+    Messages,
+    read_count,
+    read_id,
+    read_ids,
+    read_messages,
+    read_optional_id,
+    read_share,
+    read_where,
+)
 from latewood.engine import EmbedderChoice, Engine
 from latewood.erasure import erase, finish_erasing
 from latewood.errors import InputError
@@ -142,10 +151,13 @@ class Memory:
         count_tokens: Callable[[str], int] | None = None,
         reinforce: bool = False,
         preset: str | None = None,
+        min_relevance: float | None = None,
     ) -> Recollection:
         """What answers `query`, in at most `budget` tokens, as the memory stood at `at`.
 
         `query` may be the live chat: its last turn is the question, and none of its turns is recalled back.
+        A line that is less likely than `min_relevance` to bear on it is left out, so the result may be empty.
+        None is the tuned cut-off, and 0 fills the budget.
         """
         if count_tokens is not None and not callable(count_tokens):
             raise InputError("count_tokens must be a function from a string to its number of tokens.")
@@ -162,6 +174,7 @@ class Memory:
             until=read_optional_time(until, "until"),
             where=read_where(where),
             reinforce=reinforce,
+            min_relevance=read_share(min_relevance, "min_relevance"),
         )
         return recall(self._engine, self._retriever, request, stages)
 

@@ -11,7 +11,7 @@ PlanKind = Literal["none", "simple", "hybrid", "complex"]
 ExportFormat = Literal["jsonl", "markdown"]
 DateOrder = Literal["dmy", "mdy"]
 FaultKind = Literal["file", "sources", "tree", "vectors", "index", "thoughts"]
-ItemKind = Literal["message", "fact", "summary", "profile"]
+ItemKind = Literal["message", "fact", "summary", "profile", "instruction"]
 Progress = Callable[[int, int], None]  # gets (done, total)
 
 
@@ -154,7 +154,10 @@ class Plan:
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """One recalled line. `signals` holds each signal's share of `score`."""
+    """One recalled line. `signals` holds each signal's share of `score`.
+
+    `relevance` is how likely the line bears on the question, from 0 to 1. A standing instruction's is 1.
+    """
 
     id: str
     kind: ItemKind
@@ -164,6 +167,7 @@ class Item:
     signals: Mapping[str, float]
     retention: float
     sources: tuple[str, ...]
+    relevance: float = 1.0
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ def test_erased_text_is_in_no_result_and_no_file(request, store, kind):
     assert "zq7734" in memory.recall("Ravi", user="ana").text
     assert b"zq7734" in bytes_beside(store)
     assert memory.forget(user="ana", ids=["code"]).messages == ("code",)
-    found = memory.recall("Ravi's door code zq7734", user="ana")
+    found = memory.recall("Ravi's door code zq7734", user="ana", min_relevance=0)
     assert "tea" in found.text
     assert "zq7734" not in repr(found)
     assert b"zq7734" not in bytes_beside(store)

@@ -72,7 +72,7 @@ def test_old_facts_serve_until_new_ones_replace_them(derived, monkeypatch):
 
         assert memory.consolidate().failed == 0
         assert AFTER in held(memory) and BEFORE not in held(memory)
-        assert "BRIGHTMOOR" in memory.recall("Where do I work?", user="ana").text
+        assert "BRIGHTMOOR" in memory.recall("Where do I work?", user="ana", preset="tim").text
 
 
 @pytest.mark.parametrize("raising", RAISES)

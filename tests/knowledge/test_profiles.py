@@ -74,7 +74,7 @@ def test_named_speakers_keep_their_own_facts_until_one_is_named_the_user(memory)
     assert (own.subject, own.people) == ("Odile", ("Ravi",))
     assert ("Lyon" in own.text, "Quito" in own.text, "Quito" in other.text) == (True, False, True)
     assert own.mood[0].valence > 0 > other.mood[0].valence
-    assert "Fact: Odile lives in Lyon." in memory.recall("Where do I live?", user="ana").text
+    assert memory.recall("Where do I live?", user="ana").items[0].text.startswith("Odile: I live in Lyon.")
 
 
 def test_mood_is_kept_by_the_users_own_day_and_words(memory):

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 @latewood.command("eval")
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--budget", type=COUNT, default=512, show_default=True, metavar="TOKENS", help="The most to recall.")
+@click.option("--min-relevance", type=click.FloatRange(0, 1), metavar="0..1", help="The cut-off. 0 fills the budget.")
 @click.option("--preset", "presets", type=click.Choice([*PRESETS, "all"]), multiple=True, help="Repeatable.")
 @click.option("--without", type=click.Choice(LAYERS), multiple=True, help="Leave this layer out. Repeatable.")
 @click.option("--judge", metavar="MODEL", help="Another model of the same server to mark the answers.")
@@ -35,6 +36,7 @@ def evaluate(
     options: Options,
     file: Path,
     budget: int,
+    min_relevance: float | None,
     presets: Sequence[str],
     without: Sequence[str],
     judge: str | None,
@@ -67,6 +69,7 @@ def evaluate(
     total, done = _survey(options, read_histories(file, limit), len(presets)), []
     with ExitStack() as stack:
         run = stack.enter_context(_start(options, presets, without, budget, judge, keep))
+        run.min_relevance = min_relevance
         out = stack.enter_context(rows.open("w", encoding="utf-8", errors="backslashreplace")) if rows else None
         progress = stack.enter_context(progress_bar("Evaluating"))
         for history in read_histories(file, limit):
@@ -134,6 +137,11 @@ def _show(results: Sequence["Result"], *, answered: bool) -> None:
 
     recall = {"Questions": ("questions", 0), "Evidence": ("evidence_recall", 3), "Coverage": ("answer_coverage", 3)}
     table(recall | {"Tokens": ("tokens", 0), "p50 ms": ("p50_ms", 1), "p95 ms": ("p95_ms", 1)})
+    if any(
+        one is not None for one in (results[0].overall.current, results[0].overall.change, results[0].overall.silence)
+    ):
+        truth = {"Current": ("current", 3), "Latest": ("latest", 3), "Change": ("change", 3), "Silence": ("silence", 3)}
+        table(truth | {"Wrongly silent": ("wrong_silence", 3)})
     if answered:
         marks = {"F1": ("f1", 3), "Correct": ("correctness", 3), "Coherent": ("coherence", 3), "Judged": ("judged", 0)}
         table(marks | {"No answer": ("failed_answers", 0), "No judgement": ("failed_judgements", 0)})

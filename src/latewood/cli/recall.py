@@ -17,13 +17,14 @@ _SIGNALS_SHOWN = 4
 @latewood.command()
 @click.argument("question", nargs=-1)
 @click.option("--budget", type=int, default=512, show_default=True, metavar="TOKENS", help="The most to return.")
+@click.option("--min-relevance", type=float, metavar="0..1", help="Leave out less likely lines. 0 fills the budget.")
 @click.option("--at", metavar="TIME", help="Ask as of this time: nothing said later shows.")
 @click.option("--since", metavar="TIME", help="Only what was said from this time on.")
 @click.option("--until", metavar="TIME", help="Only what was said before this time.")
 @pairs_option("--where", "Only messages with this metadata.")
 @click.option("--preset", type=click.Choice(PRESETS), help="Recall in the way of one of the papers.")
 @click.option("--reinforce", is_flag=True, help="Count this as a use, so that the best hits fade more slowly.")
-@click.option("--explain", is_flag=True, help="Also show the plan, and each line's score, signals and sources.")
+@click.option("--explain", is_flag=True, help="Also show the plan, and each line's figures, signals and sources.")
 @click.option("--prompt", is_flag=True, help="Wrap the text in the block that goes into a model's prompt.")
 @with_options
 def recall(options: Options, question: tuple[str, ...], explain: bool, prompt: bool, **limits: Any) -> None:
@@ -58,8 +59,8 @@ def _explain(found: Recollection) -> None:
     for label, named in (("People", found.plan.people), ("Dates", found.plan.dates)):
         if named:
             say(f"{label} in the question: {', '.join(named)}")
-    rows = ((f"{item.score:.2f}", item.text, _signals(item), " ".join(item.sources)) for item in found.items)
-    show_table(("Score", "Line", "Strongest signals", "Sources"), rows)
+    rows = ((f"{i.score:.2f}", f"{i.relevance:.2f}", i.text, _signals(i), " ".join(i.sources)) for i in found.items)
+    show_table(("Score", "Relevance", "Line", "Strongest signals", "Sources"), rows)
 
 
 def _signals(item: Item) -> str:

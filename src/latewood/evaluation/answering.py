@@ -10,7 +10,7 @@ from pydantic import BaseModel, field_validator
 
 from latewood.errors import ModelError
 from latewood.evaluation.histories import Question
-from latewood.language.block import wrap
+from latewood.language.block import as_prompt
 from latewood.models.client import LlmClient
 from latewood.models.llm import Chat, Completion, LanguageModel, ModelUnusableError
 from latewood.models.prompting import Prompts, as_turns
@@ -62,7 +62,7 @@ class Grader:
         self.identity = (llm.name, judge.name, *map(prompts.system, PROMPTS))
 
     def answer(self, question: Question, context: str, at: datetime) -> str:
-        text = f"{wrap(context) or 'There are no notes.'}\n\nToday is {at:%Y-%m-%d %a}.\nQuestion: {question.text}"
+        text = f"{as_prompt(context) or 'There are no notes.'}\n\nToday is {at:%Y-%m-%d %a}.\nQuestion: {question.text}"
         chat = [*as_turns(self._prompts.system("answer")), {"role": "user", "content": text}]
         return "".join(self._reader.chat("", chat, stream=False)).strip()
 

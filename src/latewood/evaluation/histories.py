@@ -16,6 +16,7 @@ from latewood.times import localize, read_time
 T = TypeVar("T")
 
 _TYPES: dict[type, str] = {str: "text", list: "a list", dict: "an object"}
+_VALUES = {"need": ("id", "value"), "stale": ("id", "value", "id of the later message")}
 _LOCOMO_KINDS = {"1": "multi-hop", "2": "temporal", "3": "open-domain", "4": "single-hop", "5": "adversarial"}
 _LOCOMO_TURN = re.compile(r"D?:?(\d{1,9}):(\d{1,9})")  # also "D:3:7", "D3:07", and several in one string
 _LOCOMO_TIMES = ("%I:%M %p on %d %B, %Y", "%I:%M %p on %d %b, %Y", "%I:%M %p on %d %B %Y")
@@ -24,13 +25,19 @@ _LONGMEMEVAL_TIMES = ("%Y/%m/%d (%a) %H:%M", "%Y/%m/%d %H:%M", "%Y/%m/%d")
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """`evidence` holds message ids. With `abstain`, the right reply is that the history does not say."""
+    """`evidence` holds message ids. With `abstain`, the right reply is that the history does not say.
+
+    `need` has the values that are true now, each after its message's id. `stale` has those that they replaced, each
+    before the id of the message that replaced it too.
+    """
 
     text: str
     kind: str
     answer: str | None
     evidence: tuple[str, ...]
     abstain: bool = False
+    need: tuple[tuple[str, ...], ...] = ()
+    stale: tuple[tuple[str, ...], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +65,8 @@ def read_histories(path: Path, limit: int | None = None) -> Iterator[History]:
 
 
 def _history(record: object) -> History:
+    if isinstance(record, dict) and "probes" in record:
+        record = {"questions": record["probes"]} | record
     for field, read in (("questions", _suite), ("qa", _locomo), ("haystack_sessions", _longmemeval)):
         if isinstance(record, dict) and field in record:
             return read(record)
@@ -79,9 +88,20 @@ def _suite(record: dict[str, Any]) -> History:
             evidence = tuple(dict.fromkeys(map(str, _field(asked, "evidence", list, []))))
             if unknown := [id_ for id_ in evidence if id_ not in known]:
                 raise InputError(f"the evidence {unknown[0]!r:.40} is not the id of a message with text.")
-            questions.append(Question(text, _field(asked, "kind", str, "other"), _answer(asked), evidence))
+            kind, values = _field(asked, "kind", str, "other"), (_values(asked, name, known) for name in _VALUES)
+            abstain = kind == "none" and not evidence and _answer(asked) is None
+            questions.append(Question(text, kind, _answer(asked), evidence, abstain, *values))
     asked_at = read_time(_field(record, "asked_at", str), "'asked_at'")
     return History(read_id(record.get("user"), "'user'"), asked_at, messages, questions)
+
+
+def _values(asked: dict[str, Any], name: str, known: set[str]) -> tuple[tuple[str, ...], ...]:
+    found, shape = _field(asked, name, list, []), _VALUES[name]
+    if not all(isinstance(one, list) and len(one) == len(shape) for one in found):
+        raise InputError(f"each of '{name}' must be [{', '.join(shape)}].")
+    if unknown := [id_ for one in found for id_ in map(str, one[::2]) if id_ not in known]:
+        raise InputError(f"{unknown[0]!r:.40} in '{name}' is not the id of a message with text.")
+    return tuple(tuple(map(str, one)) for one in found)
 
 
 def _locomo(record: dict[str, Any]) -> History:

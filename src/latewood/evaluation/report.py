@@ -25,6 +25,11 @@ class Figures:
     judged: int
     failed_answers: int
     failed_judgements: int
+    current: float | None
+    latest: float | None
+    change: float | None
+    silence: float | None
+    wrong_silence: float | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +64,11 @@ def _figures(rows: Sequence[Row]) -> Figures:
         judged=sum(row.correctness is not None for row in rows),
         failed_answers=sum(row.problem is not None and row.reply is None for row in rows),
         failed_judgements=sum(row.problem is not None and row.reply is not None for row in rows),
+        current=_mean(row.current for row in rows),
+        latest=_mean(row.latest for row in rows),
+        change=_mean(row.change for row in rows),
+        silence=_mean(row.silence for row in rows),
+        wrong_silence=_mean(row.wrong_silence for row in rows),
     )
 
 

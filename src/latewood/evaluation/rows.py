@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 
+_CODE = (".py", ".json", ".sql", ".toml", ".onnx", ".npy")
+
 
 @dataclass(frozen=True, slots=True)
 class Row:
@@ -29,6 +31,11 @@ class Row:
     coherence: float | None = None
     reason: str | None = None
     problem: str | None = None
+    current: float | None = None
+    latest: float | None = None
+    change: float | None = None
+    silence: float | None = None
+    wrong_silence: float | None = None
 
 
 class KeptRows:
@@ -56,5 +63,5 @@ def digest(*parts: object) -> str:
 @cache
 def code_digest() -> str:
     """Of Latewood's code and weights, since a version number stays the same while someone works on them."""
-    files = sorted(file for file in Path(__file__).parents[1].rglob("*") if file.suffix in (".py", ".json", ".sql"))
+    files = sorted(file for file in Path(__file__).parents[1].rglob("*") if file.suffix in _CODE)
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

@@ -4,12 +4,13 @@ import logging
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from latewood.errors import ModelError
 from latewood.evaluation.answering import Grader, OutOfOrder
 from latewood.evaluation.histories import History, Question
 from latewood.evaluation.rows import KeptRows, Row, digest
-from latewood.evaluation.scoring import answer_coverage, evidence_recall, token_f1
+from latewood.evaluation.scoring import answer_coverage, evidence_recall, token_f1, truth
 from latewood.memory import Memory
 
 log = logging.getLogger("latewood")
@@ -27,6 +28,7 @@ class Run:
     identity: str = ""
     warm_up: bool = True
     problems: list[str] = field(default_factory=list)
+    min_relevance: float | None = None
 
     def rows(self, history: History) -> Iterator[Row]:
         # Named by content, so that an edited history never meets its old self in a kept store.
@@ -38,7 +40,7 @@ class Run:
                 self.problems.append(problem)
                 log.warning(problem)
         examined_by = self.grader and self.grader.identity
-        shared = digest(self.identity, self.budget, examined_by, user, built.failed, built.problems)
+        shared = digest(self.identity, self.budget, self.min_relevance, examined_by, user, built.failed, built.problems)
         texts = {message.id: message.content for message in self.memory.messages(user=user)}
         for preset in self.presets:
             cold = self.warm_up
@@ -58,11 +60,18 @@ class Run:
 
     def _recall(self, history: History, user: str, preset: str, question: Question, texts: dict[str, str]) -> Row:
         started = time.perf_counter()
-        found = self.memory.recall(question.text, user=user, budget=self.budget, at=history.asked_at, preset=preset)
+        found = self.memory.recall(
+            question.text,
+            user=user,
+            budget=self.budget,
+            at=history.asked_at,
+            preset=preset,
+            min_relevance=self.min_relevance,
+        )
         milliseconds = (time.perf_counter() - started) * 1000
         evidence = {id_: texts[id_] for id_ in question.evidence}
         cited = {source for item in found.items for source in item.sources}
-        return Row(
+        row = Row(
             user=history.user,
             preset=preset,
             question=question.text,
@@ -75,6 +84,8 @@ class Run:
             evidence_recall=evidence_recall(evidence, cited, found.text) if evidence else None,
             answer_coverage=answer_coverage(question.answer or "", found.text),
         )
+        figures: dict[str, Any] = truth(question, found.items)
+        return replace(row, **figures)
 
 
 def can_be_judged(question: Question) -> bool:

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 
+from latewood.evaluation.histories import Question
 from latewood.language.packs import CJK
+from latewood.records import Item
 
 _WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+")
 _RUN = 3  # words in a row that count as quoted
@@ -30,6 +32,32 @@ def answer_coverage(answer: str, context: str) -> float | None:
     """The share of the right answer's words that stand in the context. Trimming the wrong part lowers it."""
     wanted = set(_words(answer)) - _ARTICLES
     return len(wanted.intersection(_words(context))) / len(wanted) if wanted else None
+
+
+def truth(question: Question, items: Sequence[Item]) -> dict[str, float | None]:
+    """The figures of change and silence that apply to the question."""
+    is_silent = all(item.kind == "instruction" for item in items)
+    shown = [not all(map(_is_marked, _giving(items, *one))) for one in question.need]
+    old = [
+        item for id_, value, later in question.stale for item in _giving(items, id_, value) if later not in item.sources
+    ]
+    latest = (bool(shown) and all(shown)) or any(map(_is_marked, old))
+    return {
+        "current": sum(shown) / len(shown) if shown else None,
+        "latest": float(latest) if question.stale else None,
+        "change": float(latest and all(map(_is_marked, old))) if question.stale else None,
+        "silence": float(is_silent) if question.abstain else None,
+        "wrong_silence": float(is_silent and not any(shown)) if question.evidence or question.need else None,
+    }
+
+
+def _giving(items: Sequence[Item], id_: str, value: str) -> list[Item]:
+    bare = "".join(value.casefold().split())
+    return [item for item in items if id_ in item.sources and bare in "".join(item.text.casefold().split())]
+
+
+def _is_marked(item: Item) -> bool:
+    return "outdated" in item.text.partition(": ")[0]
 
 
 def token_f1(answer: str, reply: str) -> float:

@@ -100,10 +100,16 @@ class LatewoodRetriever(BaseRetriever):
     budget: int = 512
     where: dict[str, Any] | None = None
     reinforce: bool = True
+    min_relevance: float | None = None
 
     def _get_relevant_documents(self, query: str, *, run_manager: CallbackManagerForRetrieverRun) -> list[Document]:
         found = read_memory(self.memory).recall(
-            query, user=self.user, budget=self.budget, where=self.where, reinforce=self.reinforce
+            query,
+            user=self.user,
+            budget=self.budget,
+            where=self.where,
+            reinforce=self.reinforce,
+            min_relevance=self.min_relevance,
         )
         return [Document(item.text, id=item.id, metadata=_metadata(item)) for item in found.items]
 
@@ -142,4 +148,5 @@ def _noting(response: ModelResponse[Any], recalled: tuple[str, str]) -> Extended
 
 
 def _metadata(item: Item) -> dict[str, Any]:
-    return {"kind": item.kind, "at": item.at.isoformat(), "score": item.score, "sources": [*item.sources]}
+    figures = {"score": item.score, "relevance": item.relevance}
+    return {"kind": item.kind, "at": item.at.isoformat(), **figures, "sources": [*item.sources]}

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from latewood.errors import LatewoodError, ModelError
-from latewood.models.embedder import Embedder, token_encoder
+from latewood.models.embedder import Embedder, question_encoding, token_encoder
+from latewood.models.question_encoder import EncodedQuestion
 
 _RETRY_SECONDS = 60
 _hurried = ContextVar("hurried", default=False)
@@ -59,8 +60,14 @@ class PreloadingEmbedder:
         self._ready = True
         return vectors
 
+    def _encode_question(self, text: str) -> EncodedQuestion | None:
+        if _hurried.get() and not self._ready:
+            raise ModelError(self._problem)
+        return encode(text) if (encode := question_encoding(self._embedder)) else None
+
     def _load(self) -> None:
         try:
             self.embed(["ready"])
+            self._encode_question("ready")
         except LatewoodError as error:
             self._problem = str(error)

@@ -12,7 +12,7 @@ from latewood.knowledge.retention import Recalls, Retention, retention
 from latewood.language.claims import ASSISTANT, LEARNED, RULES, SPEAKER, Claim
 from latewood.language.names import kin_of
 from latewood.language.packs import cue, language_of
-from latewood.language.relations import relation
+from latewood.language.relations import BINDING, relation
 from latewood.language.terms import term_ids
 from latewood.records import Fact, Message, Span
 from latewood.times import NEVER, from_micros, to_micros
@@ -31,6 +31,8 @@ class FactBase:
         self.revision = -1
         self.recalls: dict[int, Recalls] = {}
         self.terms: dict[int, tuple[int, ...]] = {}  # of each message's claims
+        self.instructing: set[int] = set()  # the messages that tell the assistant how to behave
+        self.constraining: set[int] = set()  # those that state something that advice must respect
         self.size = 0
         self.links = LinkedClaims()
         self._owner_name = owner_name
@@ -42,6 +44,7 @@ class FactBase:
         self._people = {SPEAKER}
         self._aliases = aliases.Aliases()
         self._folded: dict[Slot, list[FoldedFact]] = {}
+        self._stated_by: dict[int, list[FoldedFact]] = {}
         self._folded_until = NEVER  # Those of one moment are kept at a time.
         self._homes: dict[Claim, Claim] = {}
         self._latest = -NEVER
@@ -80,11 +83,16 @@ class FactBase:
             self._latest = max(self._latest, to_micros(claim.at))
             self.size += 1
             self._meet(subject, claim)
+        self.instructing.discard(seq)
+        self.constraining.discard(seq)
+        self.instructing.update(seq for claim in claims if claim.is_instruction)
+        self.constraining.update(seq for claim in claims if claim.constraint or claim.relation in BINDING)
         self.terms.pop(seq, None)
         # The reader's claims are in their message's words, but for what they take from the one before.
         if reworded := [claim for claim in claims if not claim.kind or claim.origin != LEARNED or claim.also]:
             self.terms[seq] = tuple({id_ for claim in reworded for id_ in term_ids(claim.text)})
         self._folded.clear()
+        self._stated_by.clear()
         self._homes.clear()
 
     def key(self, subject: str) -> str:
@@ -174,9 +182,14 @@ class FactBase:
         return self._stated.get(seq, ())
 
     def stated_by(self, seq: int, until: int) -> list[FoldedFact]:
-        homes = map(self._home, self.claims_in(seq))
-        facts = (fact for home in sorted(homes, key=self._slot) for fact in self._facts_beside(home, until))
-        return [fact for fact in {f.id: f for f in facts}.values() if any(claim.seq == seq for claim in fact.claims)]
+        if seq not in self._stated:
+            return []
+        self._turn_to(until)
+        if seq not in self._stated_by:
+            homes = sorted(map(self._home, self.claims_in(seq)), key=self._slot)
+            facts = {fact.id: fact for home in homes for fact in self._facts_beside(home, until)}
+            self._stated_by[seq] = [fact for fact in facts.values() if any(claim.seq == seq for claim in fact.claims)]
+        return self._stated_by[seq]
 
     def holding(self, claim: Claim, until: int) -> list[FoldedFact]:
         return [fact for fact in self._facts_beside(self._home(claim), until) if claim in fact.claims]
@@ -208,6 +221,8 @@ class FactBase:
 
     def rivals(self, fact: FoldedFact, until: int) -> list[FoldedFact]:
         """What holds now of the later claims that may have replaced a fact, the latest first."""
+        if not any(self.links.has_incoming(claim.message) for claim in fact.stated):
+            return []
         last = fact.claims[-1]
         doubts = (new for old in fact.stated for new, link in self.links.to(old) if link.kind != "same")
         later = sorted((new for new in doubts if (new.at, new.seq) > (last.at, last.seq)), key=lambda new: new.at)
@@ -276,9 +291,13 @@ class FactBase:
         subject, name = self._slot(claim)
         return self._fold(self._aliases.keys(self._aliases.meant(subject, until, to_micros(claim.at))), name, until)
 
-    def _fold(self, keys: Sequence[str], name: str, until: int) -> list[FoldedFact]:
+    def _turn_to(self, until: int) -> int:
         if (until := min(until, self._latest + 1)) != self._folded_until:
-            self._folded, self._folded_until = {}, until
+            self._folded, self._stated_by, self._folded_until = {}, {}, until
+        return until
+
+    def _fold(self, keys: Sequence[str], name: str, until: int) -> list[FoldedFact]:
+        until = self._turn_to(until)
         if (keys[0], name) in self._folded:
             return self._folded[keys[0], name]
         claims = [claim for claim in self._claims(keys, [name], until) if self._home(claim) is claim]

@@ -29,6 +29,7 @@ class FoldedFact:
     closed_by: Claim | None = None
     rest_of: "FoldedFact | None" = None  # the list that it is what is left of
     wording: Claim = field(init=False)
+    _id: str = field(init=False, default="")
 
     def __post_init__(self) -> None:
         self.wording = self.claims[0]
@@ -36,7 +37,8 @@ class FoldedFact:
     @property
     def id(self) -> str:
         """It changes when an earlier claim arrives late. `FactBase.ids` has all that still work."""
-        return self.claims[0].id
+        self._id = self._id or self.claims[0].id
+        return self._id
 
     @property
     def stated(self) -> list[Claim]:
@@ -177,9 +179,11 @@ def _restate(fact: FoldedFact, claim: Claim, *, is_first: bool) -> None:
 
 def _agree(one: Claim, other: Claim) -> bool:
     if one.is_open and other.is_open:  # "Tuesday" may be the value of many things.
-        return _key(one.text) == _key(other.text)
+        return one.text == other.text or _key(one.text) == _key(other.text)
     if relation(one.relation).family:
         return (one.relation in ("likes", "prefers")) == (other.relation in ("likes", "prefers"))
+    if one.value == other.value:
+        return True
     short, long = sorted((_key(one.value), _key(other.value)), key=len)
     return short == long or (one.relation in _REFINABLE and long.startswith(f"{short} "))
 

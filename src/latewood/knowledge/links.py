@@ -42,6 +42,9 @@ class LinkedClaims:
         former = self._former.get(claim.message, ())
         return [claim.id, *(id_ for id_ in former if claim in self.meant(claim.message, id_))]
 
+    def has_incoming(self, message: str) -> bool:
+        return message in self._incoming
+
     def into(self, message: str) -> Iterator[tuple[Claim, Link]]:
         """The later claims that link to a message."""
         for later in self._incoming.get(message, ()):

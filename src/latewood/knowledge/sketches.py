@@ -55,5 +55,10 @@ def encode_sketches(sketches: Iterable[Sketch]) -> str:
     return json.dumps([sketch.fields() for sketch in sketches], separators=(",", ":"))
 
 
+def decode_vectors(text: str) -> list[tuple[Span, bytes]]:
+    """Only each one's span and vector, which is much quicker."""
+    return [((one["span"][0], one["span"][1]), b64decode(one["vector"])) for one in json.loads(text)]
+
+
 def decode_sketches(text: str) -> tuple[Sketch, ...]:
     return tuple(map(Sketch.from_fields, json.loads(text)))

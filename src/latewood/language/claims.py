@@ -85,6 +85,10 @@ class Claim:
         return bool(self.kind) and self.relation == "other"
 
     @property
+    def is_instruction(self) -> bool:
+        return "style" in (self.relation, self.kind)
+
+    @property
     def is_local(self) -> bool:
         """Whether it was made with no LLM."""
         return self.origin in (RULES, LEARNED, USER)

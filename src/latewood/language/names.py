@@ -1,13 +1,16 @@
 """How a text refers to people: by a name, a part of one, or their place in someone's life."""
 
 import re
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 
+from latewood.language.claims import Claim
 from latewood.language.packs import CJK, CJK_RUN, cue, language_of
-from latewood.language.terms import tokens
+from latewood.language.terms import term_id, terms, tokens
 
 _WORD = re.compile(rf"([^\W\d_{CJK}]+)(['’]s\b)?")
+_CAPITALISED = re.compile(r"\b[A-Z]\w+")
 
 
 def kin_of(subject: str) -> str | None:
@@ -23,6 +26,15 @@ def possible_names(text: str) -> list[str]:
     for run in filter(CJK_RUN.match, words):
         guesses += [run[start : start + size] for size in (3, 2) for start in range(len(run) - size + 1)]
     return list(dict.fromkeys(guesses))
+
+
+def names_in(claims: Sequence[Claim]) -> set[int]:
+    """The terms of the words that may be names: those with a capital, or without spaces the pairs in a short value."""
+    words = [
+        word for claim in claims for word in _CAPITALISED.findall(f"{claim.subject} {claim.value} {claim.text[1:]}")
+    ]
+    words += [part for claim in claims for part in (claim.subject, claim.value) if len(part) < 7 and not part.isascii()]
+    return {term_id(term) for term in terms(" ".join(words)) if len(term) > 1}
 
 
 def mentions(text: str, name: str) -> set[str]:

@@ -57,7 +57,10 @@ class Language:
         return self.pairs("names").get(english, english)
 
     def _spelt(self, name: str) -> str:
-        return _REFERENCE.sub(lambda other: f"(?:{self._spelt(other[1])})", self.data["cues"][name].replace("\n", ""))
+        def part(other: re.Match[str]) -> str:
+            return f"(?:{self._spelt(other[1]).removeprefix('(?i)')})"  # The whole cue's flags hold for its parts.
+
+        return _REFERENCE.sub(part, self.data["cues"][name].replace("\n", ""))
 
 
 def read_data(package: str, *, mixed_with: Language | None = None) -> dict[str, Any]:
@@ -82,7 +85,7 @@ def pack(code: str) -> Language:
 
 
 def language_of(text: str) -> Language:
-    for code, sign in SIGNS.items():
+    for code, sign in () if text.isascii() else SIGNS.items():
         if sign.search(text):
             return pack(code)
     return pack("en")

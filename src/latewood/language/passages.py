@@ -8,9 +8,9 @@ from datetime import date
 from latewood.language.dates import find_dates, may_hold_date, mentions_loose_time
 from latewood.language.packs import language_of
 from latewood.language.sentences import is_question, passage_spans, sentences
-from latewood.language.terms import term_id, term_ids
+from latewood.language.terms import search_ids, term_id
 
-VERSION = "index@2"  # Raise it when a text would give other passages or terms, and every store is indexed again.
+VERSION = "index@3"  # Raise it when a text would give other passages or terms, and every store is indexed again.
 
 # One little-endian record a passage. Stores hold these bytes, so a change of layout needs a migration.
 FIELDS = {
@@ -47,7 +47,7 @@ def pack_passages(content: str, today: date) -> tuple[bytes, bytes]:
         cue = language_of(text).cue
         parts = sentences(text) if "?" in text or not text.isascii() else [text]
         asks = [is_question(part) for part in parts]
-        ids = [id_ << 1 | asked for part, asked in zip(parts, asks, strict=True) for id_ in term_ids(part)]
+        ids = [id_ << 1 | asked for part, asked in zip(parts, asks, strict=True) for id_ in search_ids(part)]
         ids += [address_id(found[1] or found[2]) << 1 for found in cue("address").finditer(text)]
         packed += ids
         if dated < _MOST_DATED:

@@ -3,8 +3,8 @@
 from collections.abc import Set
 
 from latewood.language.packs import language_of
-from latewood.language.sentences import sentences
-from latewood.language.terms import listed_terms, terms
+from latewood.language.sentences import is_question, sentences
+from latewood.language.terms import listed_terms, search_ids, term_ids, terms
 
 
 def is_pleasantry(sentence: str, names: Set[str] = frozenset()) -> bool:
@@ -19,4 +19,9 @@ def is_pleasantry(sentence: str, names: Set[str] = frozenset()) -> bool:
 
 
 def is_small_talk(text: str) -> bool:
-    return len(text) < 200 and all(map(is_pleasantry, sentences(text)))
+    """The reply "Will do" is, and "What did Will do?" is not."""
+    return len(text) < 200 and all(map(is_pleasantry, sentences(text))) and not _asks_of_a_name(text)
+
+
+def _asks_of_a_name(text: str) -> bool:
+    return is_question(text) and search_ids(text) != term_ids(text)

@@ -7,7 +7,7 @@ from latewood.language.claims import Claim
 from latewood.language.dates import find_dates
 from latewood.language.packs import cue, has_cue, language_of
 from latewood.language.rules import compiled
-from latewood.language.terms import terms
+from latewood.language.terms import stems, terms
 
 CUES = ("when", "amount", "name", "several", "your_words", "my_words", "advice", "latest")
 
@@ -36,6 +36,13 @@ def is_overview(question: str) -> bool:
         question = f"{question[: mention.begin]} {question[mention.stop :]}"
     # One word may be left: the name of the person whom it is about.
     return not terms(re.sub(r"(?<=\w )[A-Z]\w+", " ", cue("no_topic", question).sub(" ", question), count=1))
+
+
+def asks_everything(question: str) -> bool:
+    """Whether it has words of remembering, and no others: "List all my memories"."""
+    language = language_of(question)
+    said, recalling = set(stems(question[:_LONGEST])), set(stems(" ".join(language.words("recalling"))))
+    return bool(said & recalling) and said <= recalling | set(stems(" ".join(language.words("of_recalling"))))
 
 
 def asked_relations(question: str) -> list[str]:

@@ -67,6 +67,7 @@ _OPEN_KINDS = {
 # Those that a model may choose from.
 OPEN_KINDS = (*(name for name in _OPEN_KINDS if name != "kin"), "decision", "other")
 NAMEABLE = (*(name for name in RELATIONS if name != "favourite"), "promise", *OPEN_KINDS)
+BINDING = ("allergic_to", "diet", "avoids", "condition")  # Advice that ignores one of these may do harm.
 
 
 def relation(name: str) -> Relation:

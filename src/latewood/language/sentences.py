@@ -15,7 +15,11 @@ _END = re.compile(
 _ABBREVIATION = re.compile(r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Mt|vs|e\.g|i\.e|[A-HJ-Z])|(?:^|\n) *\d{1,2})$")
 _PAUSE = re.compile(r"(?s).*[,;:，、：]\s*")
 _SPACE = re.compile(r"(?s).*\s")
-_AFTER_PAUSE = re.compile(r"(?<=[.,;!?…] )|(?<=[。，；！？\n])|(?<=[\u4e00-\u9fff] )(?=[\u4e00-\u9fff])")
+_AFTER_PAUSE = re.compile(r"(?<=[.,;!?…] )(?!(?<=\d, )\d)|(?<=[。，；！？\n])|(?<=[\u4e00-\u9fff] )(?=[\u4e00-\u9fff])")
+
+
+def overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
 
 
 def sentence_spans(text: str) -> list[Span]:

@@ -6,13 +6,16 @@ import zlib
 from functools import cache, lru_cache
 from typing import Literal
 
-from latewood.language.packs import CJK, CJK_RUN, Language, language_of
+from latewood.language.packs import CJK, CJK_RUN, Language, language_of, pack
+from latewood.language.scripts import script_terms
 
 # \w leaves out combining marks, which the scripts of India and South-East Asia write their vowels with.
-_LETTER = rf"(?:[^\W_{CJK}]|[\u0900-\u0963\u0981-\u0e4e])"
+_LETTER = rf"(?:[^\W_{CJK}]|[\u0900-\u0963\u0981-\u0e4e\u0eb1-\u0ecd\u102b-\u103e\u17b6-\u17d3])"
 _TOKEN = re.compile(rf"[{CJK}]+|{_LETTER}+(?:'{_LETTER}+|(?:\.\d+)+|\+\+|#)?")
 _ASCII_TOKEN = re.compile(r"[a-z0-9]+(?:'[a-z]+|(?:\.\d+)+|\+\+|#)?")
-_ACCENTS = re.compile("[\u0300-\u036f]")
+# With the vowel points of Hebrew and Arabic, which writers mostly leave out. Cyrillic й is a letter of its own.
+_ACCENTS = re.compile("(?!(?<=и)\u0306)[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u0652]")
+_CAPITALISED = re.compile(r"\b[A-Z][A-Za-z]+")
 _MARKS = re.compile(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){32})")  # holds all that is or becomes a combining mark
 
 
@@ -37,6 +40,21 @@ def terms(text: str) -> list[str]:
 def term_ids(text: str) -> list[int]:
     """The terms as 31-bit hashes, so that no vocabulary has to be stored, or erased."""
     return [id_ for token in tokens(text) for id_ in (_ids_of(token) if len(token) < 24 else _hash(token))]
+
+
+def search_ids(text: str) -> list[int]:
+    """With a term for each stop word that is written as a name: Will, The Who, IT."""
+    stop_words = pack("en").words("stop")
+    found = [word for word in _CAPITALISED.finditer(text) if word[0].lower() in stop_words]
+    return term_ids(text) + [term_id(word[0]) for word in found if _is_name(word, text)]
+
+
+def _is_name(word: re.Match[str], text: str) -> bool:
+    if word[0].isupper():
+        return not text.isupper()
+    before = text[max(0, word.start() - 2) : word.start()]
+    opens_sentence = not (before.endswith(" ") and before[0].isalnum())
+    return not opens_sentence or (word[0] in pack("en").words("also_names") and not text.rstrip().endswith("?"))
 
 
 def term_id(term: str) -> int:
@@ -76,7 +94,7 @@ def forget_words() -> None:
 
 
 def _terms_of(token: str) -> list[str]:
-    return language_of(token).terms(token)
+    return (not token.isascii() and script_terms(token)) or language_of(token).terms(token)
 
 
 def _hash(token: str) -> tuple[int, ...]:

@@ -2,6 +2,7 @@
 
 import json
 import math
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -125,6 +126,30 @@ def with_layers(graph: bytes) -> bytes:
     # The embeddings are normalised once, and each layer twice.
     model.graph.output.extend(helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in norms[2:-1:2])
     return bytes(model.SerializeToString())
+
+
+def first_layers(graph: bytes, count: int) -> bytes:
+    """The start of a graph, whose one output is that of the last layer that it keeps."""
+    model = ModelProto.FromString(graph)
+    nodes, constants = model.graph.node, model.graph.initializer
+    last = [place for place, node in enumerate(nodes) if node.op_type == "SkipLayerNormalization"][2 * count]
+    del nodes[last + 1 :], model.graph.output[:]
+    used = {name for node in nodes for name in node.input}
+    del constants[sum(constant.name in used for constant in constants) :]  # They are in order of use.
+    model.graph.output.append(helper.make_tensor_value_info(nodes[last].output[0], TensorProto.FLOAT, None))
+    plain = [one for node in nodes for one in _unfused(node)]
+    del nodes[:]
+    nodes.extend(plain)
+    return bytes(model.SerializeToString())
+
+
+def _unfused(node: Any) -> list[Any]:
+    """On a short text, the runtime adds and normalises faster in two steps than in its fused one."""
+    if node.op_type != "SkipLayerNormalization":
+        return [copy(node)]
+    total, [epsilon] = f"{node.output[0]}_sum", node.attribute
+    normalise = helper.make_node("LayerNormalization", [total, *node.input[2:]], node.output, epsilon=epsilon.f)
+    return [helper.make_node("Add", node.input[:2], [total]), normalise]
 
 
 def _write_words(tensors: _Tensors, file: Path) -> None:

@@ -7,16 +7,19 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
 from latewood.errors import InputError, LatewoodError, ModelError
+from latewood.models import question_encoder
 from latewood.models.checkpoint import Checkpoint, fingerprint, in_folder, on_hub
 from latewood.models.encoder import Encoder, Encoding, prepare
+from latewood.models.question_encoder import EncodedQuestion, QuestionEncoder
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -32,6 +35,7 @@ _TEXTS_PER_THREAD = 4
 
 # Shared by every embedder in the process, and keyed by the model's folder in the cache.
 _encoders: dict[Path, Encoder] = {}
+_question_encoders: dict[Path, QuestionEncoder | None] = {}
 _loading: dict[Path, threading.Lock] = {}
 
 
@@ -49,6 +53,7 @@ class LocalEmbedder:
 
     def __init__(self, model: str | os.PathLike[str] = DEFAULT_MODEL) -> None:
         self._encoder: Encoder | None = None
+        self._question_encoder: QuestionEncoder | None = None
         self._folder = _model_folder(model)
         if self._folder is None:
             self._name = str(model) if "/" in str(model) else f"sentence-transformers/{model}"
@@ -67,6 +72,8 @@ class LocalEmbedder:
     def load(self) -> None:
         """Downloads, converts and loads the model now, as far as that has not been done."""
         self._loaded()
+        if self._name in _DEFAULT_NAMES:
+            self._encode_question("")
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> NDArray[np.float32]:
         if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
@@ -84,6 +91,26 @@ class LocalEmbedder:
         encoder = self._loaded()
         with self._reporting():
             return encoder.encode_tokens(text, layers)
+
+    def _encode_question(self, text: str) -> EncodedQuestion | None:
+        """None where the cache cannot be written, and lacks the question encoder's part."""
+        if self._question_encoder is None:
+            cache = Path(f"{self._cache()}-questions-{question_encoder.LOWER_LAYERS}")
+            with _loading.setdefault(cache, threading.Lock()):
+                if cache not in _question_encoders:
+                    _question_encoders[cache] = self._load_for_questions(cache)
+                self._question_encoder = _question_encoders[cache]
+        with self._reporting():
+            return self._question_encoder and self._question_encoder.encode(text)
+
+    def _load_for_questions(self, cache: Path) -> QuestionEncoder | None:
+        model = self._cache()
+        if found := _open(cache, opener := partial(QuestionEncoder, model)):
+            return found
+        self._loaded()
+        with self._reporting(), suppress(OSError):
+            return _build(cache, partial(question_encoder.prepare, model), opener)
+        return None
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -106,7 +133,7 @@ class LocalEmbedder:
 
     def _load(self, cache: Path) -> Encoder:
         try:
-            return _open(cache) or _build(cache, self._checkpoint)
+            return _open(cache, Encoder) or _build(cache, lambda draft: prepare(self._checkpoint(), draft), Encoder)
         except LatewoodError:
             raise
         except ImportError as error:
@@ -137,8 +164,17 @@ class LocalEmbedder:
 
 def token_encoder(embedder: Embedder) -> TokenEncoder | None:
     """A way to the layers of the default model, if that is what the embedder runs in this process."""
+    return _of_the_default_model(embedder, "_encode_tokens")
+
+
+def question_encoding(embedder: Embedder) -> Callable[[str], EncodedQuestion | None] | None:
+    """The same for the question encoder, which runs on that model's first layers."""
+    return _of_the_default_model(embedder, "_encode_question")
+
+
+def _of_the_default_model(embedder: Embedder, method: str) -> Callable[..., Any] | None:
     is_altered = isinstance(embedder, LocalEmbedder) and type(embedder).embed is not LocalEmbedder.embed
-    return getattr(embedder, "_encode_tokens", None) if embedder.name in _DEFAULT_NAMES and not is_altered else None
+    return getattr(embedder, method, None) if embedder.name in _DEFAULT_NAMES and not is_altered else None
 
 
 def in_parallel(work: Callable[[Given], Made], texts: Sequence[Given]) -> list[Made]:
@@ -164,28 +200,28 @@ def _model_folder(model: str | os.PathLike[str]) -> Path | None:
     )
 
 
-def _open(cache: Path) -> Encoder | None:
+def _open(cache: Path, opener: Callable[[Path], Made]) -> Made | None:
     """None if the entry is missing or damaged: the cure for both is to build it."""
     try:
-        return Encoder(cache)
+        return opener(cache)
     except ImportError:
         raise
     except Exception:  # noqa: BLE001 (the runtime and the tokenizer raise plain Exceptions for bad files)
         return None
 
 
-def _build(cache: Path, checkpoint: Callable[[], Checkpoint]) -> Encoder:
+def _build(cache: Path, fill: Callable[[Path], None], opener: Callable[[Path], Made]) -> Made:
     from filelock import FileLock
 
     cache.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{cache}.lock"):
-        if encoder := _open(cache):  # Another process built it while this one waited.
+        if encoder := _open(cache, opener):  # Another process built it while this one waited.
             return encoder
         draft = Path(f"{cache}.draft")
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
         try:
-            prepare(checkpoint(), draft)
+            fill(draft)
             for file in draft.iterdir():
                 with file.open("rb+") as stream:
                     os.fsync(stream.fileno())
@@ -193,7 +229,7 @@ def _build(cache: Path, checkpoint: Callable[[], Checkpoint]) -> Encoder:
             draft.rename(cache)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
-        return Encoder(cache)
+        return opener(cache)
 
 
 def _usable_cores() -> int:

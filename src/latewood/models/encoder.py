@@ -18,6 +18,7 @@ from latewood.models.checkpoint import SAFETENSORS, Checkpoint, ModelConfig, rea
 
 # Text is cut before it is tokenised, so that a huge one costs no more than a long one.
 _MOST_CHARACTERS_PER_TOKEN = 32
+_MOST_ROWS_KEPT = 256
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +51,22 @@ def prepare(checkpoint: Checkpoint, folder: Path) -> None:
     (folder / "recipe.json").write_text(json.dumps(asdict(model_config)), "utf-8")
 
 
+class WordTable:
+    """A converted model's vector for each token, left on disk."""
+
+    def __init__(self, file: Path) -> None:
+        self._table = np.load(file, mmap_mode="r")
+        self._read = 0
+
+    def rows(self, ids: Sequence[int]) -> NDArray[np.float32]:
+        rows, self._read = np.asarray(self._table)[np.array([ids])], self._read + len(ids)
+        # The kernel maps far more than the rows that were read, and soon the whole table would stay.
+        if self._read > _MOST_ROWS_KEPT and (release := getattr(mmap, "MADV_DONTNEED", None)):
+            self._table.base.madvise(release)
+            self._read = 0
+        return np.asarray(rows["values"] * rows["scale"][..., None])
+
+
 class Encoder:
     """Safe to share between threads. A run uses only the thread that calls it."""
 
@@ -57,7 +74,7 @@ class Encoder:
         self._model_config = ModelConfig(**json.loads((folder / "recipe.json").read_bytes()))
         converted = self._model_config.weights == SAFETENSORS
         self._tokenizer = _open_tokenizer(folder / "tokenizer.json")
-        self._words = np.load(folder / "words.npy", mmap_mode="r") if converted else None
+        self._words = WordTable(folder / "words.npy") if converted else None
         graph = "model.onnx" if converted else Path(self._model_config.weights).name
         self._graph = folder / graph
         self._session = open_session(self._graph)
@@ -113,13 +130,9 @@ class Encoder:
         return list(self._tokenizer.encode(text.lower() if model_config.lowercase else text).ids)
 
     def _feed(self, token_ids: list[int]) -> dict[str, NDArray[Any]]:
+        if self._words:
+            return {"words": self._words.rows(token_ids)}
         ids = np.array([token_ids], np.int64)
-        if self._words is not None:
-            rows = self._words[ids]
-            # The kernel maps far more than the rows that were read, and soon the whole table would stay.
-            if release := getattr(mmap, "MADV_DONTNEED", None):
-                self._words.base.madvise(release)
-            return {"words": rows["values"] * rows["scale"][..., None]}
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         return {name: known[name] for name in self._inputs}
 
@@ -132,7 +145,8 @@ def _open_tokenizer(file: Path) -> Any:
     return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 
 
-def open_session(graph: Path | bytes) -> Any:
+def open_session(graph: Path | bytes, *, without: Sequence[str] = ()) -> Any:
+    """`without` names optimisations to leave out."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
@@ -142,4 +156,5 @@ def open_session(graph: Path | bytes) -> Any:
     options.enable_mem_pattern = False  # It would keep a plan for every length of text.
     options.log_severity_level = 4  # Failures are raised; they need not be printed too.
     # The fallback prints to stdout, which may be carrying a protocol.
-    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], enable_fallback=False)
+    providers = ["CPUExecutionProvider"]
+    return onnxruntime.InferenceSession(graph, options, providers, enable_fallback=False, disabled_optimizers=without)

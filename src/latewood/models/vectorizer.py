@@ -2,13 +2,15 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import NDArray
 
 from latewood.errors import LatewoodError, ModelError
-from latewood.models.embedder import Embedder
+from latewood.models.embedder import Embedder, question_encoding
+from latewood.models.question_encoder import EncodedQuestion
 
 log = logging.getLogger("latewood")
 
@@ -29,17 +31,21 @@ class Vectorizer:
         self._said: set[str] = set()
 
     def passages(self, texts: Sequence[str]) -> NDArray[np.int8]:
-        return quantised(self._embed(texts, query=False))
+        with self._watched():
+            return quantised(self._checked(texts, query=False))
 
-    def queries(self, texts: Sequence[str]) -> NDArray[np.float32] | None:
-        """Unit rows, or None while the embedder is down."""
+    def queries(self, texts: Sequence[str]) -> tuple[NDArray[np.float32], list[EncodedQuestion]] | None:
+        """Unit rows, and what the question encoder makes of each text if it runs. None while the embedder is down."""
         if time.monotonic() < self._rest_until:
             return None
         try:
-            vectors = self._embed(texts, query=True)
+            with self._watched():
+                encode = question_encoding(self.embedder)
+                encoded = list(filter(None, map(encode, texts))) if encode else []
+                vectors = np.array([one.vector for one in encoded]) if encoded else self._checked(texts, query=True)
         except ModelError:
             return None
-        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12), np.float32)
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12), np.float32), encoded
 
     def mismatch(self, stored: str | None) -> str | None:
         """Why vectors made by `stored` cannot be searched, if they cannot."""
@@ -50,12 +56,17 @@ class Vectorizer:
             "Give every process the same embedder, and run `latewood reindex` if it is a new one."
         )
 
-    def _embed(self, texts: Sequence[str], *, query: bool) -> NDArray[np.float32]:
+    def _checked(self, texts: Sequence[str], *, query: bool) -> NDArray[np.float32]:
+        vectors = np.asarray(self.embedder.embed(texts, query=query), np.float32)
+        if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
+            raise ModelError("It did not return one finite vector for each text.")
+        return vectors
+
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
         started = time.monotonic()
         try:
-            vectors = np.asarray(self.embedder.embed(texts, query=query), np.float32)
-            if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
-                raise ModelError("It did not return one finite vector for each text.")
+            yield
         except Exception as error:
             # A caller's own embedder may raise anything, and may quote the text in doing so.
             cause = str(error) if isinstance(error, LatewoodError) else f"It raised {type(error).__name__}."
@@ -68,7 +79,6 @@ class Vectorizer:
             self._rest_until = time.monotonic() + (20 * took if took > 0.05 else 0)
             raise ModelError(problem) from error
         self.problem, self._rest_until = None, 0.0
-        return vectors
 
     def _say_once(self, problem: str) -> str:
         if problem not in self._said:

@@ -24,7 +24,7 @@ def recall(engine: Engine, retriever: Retriever, request: Request, preset: Prese
         from latewood.recall import llm  # It needs pydantic, which is slow to import.
     if client and settings.llm_planner and intent.kind != "none":
         intent = llm.plan(client, request, intent)
-    if intent.kind == "none" or not (search := retriever.search(request, intent, preset.rows, preset.weights)):
+    if not (search := retriever.search(request, intent, preset.rows, preset.weights)):
         return Recollection("", "", 0, (), Plan(intent.kind))
     if (chosen := run_stages(engine, search, preset)) is None:
         return recall(engine, retriever, request, preset)

@@ -8,8 +8,10 @@ from functools import cached_property
 from latewood.knowledge.facts import FoldedFact
 from latewood.knowledge.merging import merged
 from latewood.language.block import one_line
-from latewood.language.dates import annotate_dates
 from latewood.language.labels import speaker
+from latewood.language.layout import listings
+from latewood.recall.excerpts import Part, Quotable
+from latewood.recall.relevance import BY_REASON
 from latewood.recall.retrieve import Search
 from latewood.records import ItemKind, Message
 from latewood.store.database import Sql
@@ -26,15 +28,20 @@ class Candidate:
     score: float
     id: str = ""
     label: str = ""
-    sentences: Sequence[str] = ()
+    said: str = ""
     at: datetime = EPOCH
     sources: tuple[str, ...] = ()
-    reason: str = ""  # why it is offered, unless it is a passage
+    reason: str = ""  # why it is offered, if not by its score
     place: tuple[int, int] = (NEVER, 0)  # its order among the lines of one moment: a message's seq and offset
     retention: float = 1.0
+    relevance: float = 0.0
+    lift: float = 0.0  # the part of a passage's score that it has from a fact that it stands for
     slot: int = -1  # a passage's, in the pool
     companions: Sequence["Candidate"] = ()  # it comes with these or not at all
     facts: Sequence[FoldedFact] = ()  # those that a fact's line states
+    parts: Sequence[Part] = ()  # of its message, if it is a quotation
+    states: frozenset[str] = frozenset()  # the ids of the facts that would only repeat that quotation
+    layout: Sequence[tuple[str, bool]] = ()  # if it has a listing: each run of text, and whether it is one
     retells: bool = False  # it is a summary's sentence that says no more than its one source
     proposed_by: "Source | None" = None
 
@@ -44,7 +51,11 @@ class Candidate:
 
     @cached_property
     def text(self) -> str:
-        return f"{self.label}: {one_line(''.join(self.sentences))}"
+        """Prose after a listing gets the label again, so that every line but a listing's opens with one."""
+        if not self.layout:
+            return f"{self.label}: {one_line(self.said)}"
+        runs = [("", False)] * self.layout[0][1] + list(self.layout)
+        return "\n".join(run if is_listing else f"{self.label}: {one_line(run)}".rstrip() for run, is_listing in runs)
 
 
 def fact_line(search: Search, facts: Sequence[FoldedFact], reason: str) -> Candidate:
@@ -52,16 +63,32 @@ def fact_line(search: Search, facts: Sequence[FoldedFact], reason: str) -> Candi
     id_, text = "+".join(fact.id for fact in facts), fact_base.spell(merged([fact.wording for fact in facts]))
     at, sources = max(f.said_at for f in facts), tuple(dict.fromkeys(source for f in facts for source in f.sources))
     held = max(fact_base.retention(fact, now).at(now) for fact in facts)
-    return Candidate(
-        "fact", search.leading_score, id_, "Fact", [text], at, sources, reason, retention=held, facts=facts
-    )
+    line = Candidate("fact", search.leading_score, id_, "Fact", text, at, sources, reason, retention=held, facts=facts)
+    line.relevance = max(BY_REASON.get(reason, 0), search.relevance_of([c.seq for f in facts for c in f.claims]))
+    return line
 
 
 def opening_line(search: Search, seq: int, message: Message, reason: str) -> Candidate:
     """The start of a message that no search found."""
-    text = annotate_dates(message.content[:_OPENING] + "…" * (len(message.content) > _OPENING), message.at.date())
-    label, id_ = speaker(message.role, message.name, search.owner.name), message.id
-    return Candidate("message", search.leading_score, id_, label, [text], message.at, (id_,), reason, (seq, 0))
+    quotable = Quotable.read(message, (0, _OPENING), listings(message.content), search.names, (), True)
+    line = Candidate("message", search.leading_score, reason=reason, relevance=BY_REASON.get(reason, 0))
+    return quoting(search, line, (seq, 0), quotable, quotable.parts)
+
+
+def quoting(
+    search: Search, line: Candidate, place: tuple[int, int], quotable: Quotable, parts: Sequence[Part]
+) -> Candidate:
+    """The same line, given these parts of a message."""
+    message, runs = quotable.message, quotable.lines(parts)
+    line.id, line.place = f"{message.id}#{place[1]}" if place[1] else message.id, place
+    line.label, line.at, line.sources = (
+        speaker(message.role, message.name, search.owner.name),
+        message.at,
+        (message.id,),
+    )
+    line.said, line.parts = "\n".join(run for run, _ in runs), parts
+    line.layout = runs if any(is_listing for _, is_listing in runs) else ()
+    return line
 
 
 Stage = Callable[[Sql, Search, Iterable[Candidate]], Iterable[Candidate]]

@@ -5,9 +5,10 @@ from dataclasses import replace
 from itertools import groupby
 
 from latewood.knowledge.facts import FoldedFact, is_cancellation
+from latewood.language.cuts import takes_back
 from latewood.language.packs import cue
 from latewood.language.sentences import at_pauses
-from latewood.language.terms import count_words, holds_value, terms
+from latewood.language.terms import count_words, holds_value, search_ids, terms
 from latewood.recall.candidates import Candidate, fact_line, opening_line
 from latewood.recall.retrieve import Search
 from latewood.recall.scope import in_scope
@@ -15,6 +16,8 @@ from latewood.store import messages
 from latewood.store.database import Sql
 
 _MOST_RIVALS = 2  # later facts that come along with one that they may have replaced
+_MATTERS = 0.08
+_RIVAL = 0.2  # about how often such a fact bears on a question that the earlier one bears on
 _LEAST_WORDS = 5  # of the rest of a quotation, to be worth a line of its own
 
 
@@ -22,6 +25,9 @@ def mark_outdated(sql: Sql, search: Search, found: Iterable[Candidate]) -> Itera
     """A line that states a closed fact says so. One that only may be outdated is not marked."""
     fact_base, until = search.index.fact_base, search.clock.until
     for line in found:
+        if line.kind == "instruction":
+            yield line
+            continue
         stated = line.facts or _quoted_facts(sql, search, line)
         current = [fact for fact in stated if not fact.closed_by]
         if line.kind == "message" and (closer := fact_base.replacement(line.sources[0], until)):
@@ -32,9 +38,17 @@ def mark_outdated(sql: Sql, search: Search, found: Iterable[Candidate]) -> Itera
             line = _labelled(line, f"outdated since {closer.at.date()}")
         elif not line.facts and (closed := [fact for fact in stated if fact.closed_by]):
             line = _partly(sql, search, line, closed, current)
-        if rivals := [new for fact in current for new in fact_base.rivals(fact, until)[:_MOST_RIVALS]]:
-            line = _with(sql, search, line, rivals)
+        if rivals := _rivals(search, line, current):
+            line = _with(sql, search, line, rivals, _RIVAL)
         yield line
+
+
+def _rivals(search: Search, line: Candidate, current: Sequence[FoldedFact]) -> list[FoldedFact]:
+    """What may have replaced its facts. Beside a line that hardly matters, they must bear on the question too."""
+    found = [new for fact in current for new in search.index.fact_base.rivals(fact, search.clock.until)[:_MOST_RIVALS]]
+    if line.relevance >= _MATTERS or search.request.min_relevance is not None:
+        return found
+    return [new for new in found if search.relevance_of([claim.seq for claim in new.claims]) >= search.least_relevance]
 
 
 def marked(sql: Sql, search: Search, line: Candidate, closed: Sequence[FoldedFact], how: str = "") -> Candidate:
@@ -53,27 +67,37 @@ def _quoted_facts(sql: Sql, search: Search, line: Candidate) -> list[FoldedFact]
     if line.is_passage and search.pool.columns["assistant"][line.slot]:
         asked = seqs[0] - 1
         facts += [(asked, f) for f in stated_by(asked, until) if f.closed_by and f.closed_by.seq > seqs[0]]
-    said = "".join(line.sentences)
-    return [fact for seq, fact in facts if any(c.seq == seq and holds_value(said, c.value) for c in fact.claims)]
+    return [fact for seq, fact in facts if any(c.seq == seq and holds_value(line.said, c.value) for c in fact.claims)]
 
 
 def _partly(
     sql: Sql, search: Search, line: Candidate, closed: Sequence[FoldedFact], current: Sequence[FoldedFact]
 ) -> Candidate:
     """A quotation that says other things too is parted, so that only its outdated clauses are marked."""
-    parts = at_pauses("".join(line.sentences)) if line.kind == "message" else []
+    parts = at_pauses(line.said) if line.kind == "message" and not line.layout else []
     is_old = [any(_tells_of(part, fact) for fact in closed) for part in parts]
+    for n in reversed(range(len(parts) - 1)):  # "Oh," and "By the way," go with what they lead up to.
+        is_lead_up = parts[n].rstrip().endswith((",", "，")) and count_words(parts[n]) <= _LEAST_WORDS
+        is_old[n] |= is_old[n + 1] and is_lead_up and not any(holds_value(parts[n], f.wording.value) for f in current)
     old, rest = (_joined(parts, [one == wanted for one in is_old]) for wanted in (True, False))
     if (
         any(is_old)
         and count_words(rest) >= _LEAST_WORDS
+        and not any(takes_back(part) for part, gone in zip(parts, is_old, strict=True) if not gone)
         and not any(holds_value(rest, f.wording.value) for f in closed)
     ):
-        other = replace(line, id=f"{line.id}#rest", sentences=[rest], companions=())
-        line = replace(line, sentences=[old], companions=[*line.companions, other])
+        other = replace(line, id=f"{line.id}#rest", said=rest, companions=())
+        line = replace(line, said=old, companions=[*line.companions, *[other] * _is_wanted(search, old, rest, current)])
         current = [fact for fact in current if not holds_value(rest, fact.wording.value)]
     kept = [fact for fact in current if not any(holds_value(fact.wording.text, one.wording.value) for one in closed)]
     return marked(sql, search, _with(sql, search, line, kept), closed, "partly " * bool(kept))
+
+
+def _is_wanted(search: Search, old: str, rest: str, current: Sequence[FoldedFact]) -> bool:
+    """The rest of a quotation is noise if the question is plainly after the outdated part."""
+    is_old_asked, is_rest_asked = (not search.question.terms.keys().isdisjoint(search_ids(one)) for one in (old, rest))
+    states_more = any(holds_value(rest, fact.wording.value) for fact in current)
+    return is_rest_asked or states_more or not is_old_asked or not search.least_relevance
 
 
 def _tells_of(clause: str, fact: FoldedFact) -> bool:
@@ -85,22 +109,27 @@ def _tells_of(clause: str, fact: FoldedFact) -> bool:
 
 def _joined(parts: Sequence[str], wanted: Sequence[bool]) -> str:
     runs = groupby(zip(parts, wanted, strict=True), lambda pair: pair[1])
-    return "".join("".join(part for part, _ in run) if is_wanted else "… " for is_wanted, run in runs).strip()
+    joined = "".join("".join(part for part, _ in run) if is_wanted else "… " for is_wanted, run in runs)
+    return joined.replace("… …", "…").strip()
 
 
 def _labelled(line: Candidate, mark: str) -> Candidate:
     return replace(line, label=f"{line.label} ({mark})", score=line.score - 0.01)
 
 
-def _with(sql: Sql, search: Search, line: Candidate, facts: Iterable[FoldedFact]) -> Candidate:
+def _with(sql: Sql, search: Search, line: Candidate, facts: Iterable[FoldedFact], share: float = 1) -> Candidate:
     """Each has a line of its own, which keeps its own date."""
     known = {fact.id for one in (line, *line.companions) for fact in one.facts}
     fresh = [fact for id_, fact in {fact.id: fact for fact in facts}.items() if id_ not in known]
     added = (fact_line(search, [fact], "successor") for fact in fresh if in_scope(sql, search, fact.sources))
-    return replace(line, companions=[*line.companions, *(replace(new, score=line.score + 0.01) for new in added)])
+    return _joined_by(line, added, max(share * line.relevance, search.request.min_relevance or 0))
 
 
 def _with_message(sql: Sql, search: Search, line: Candidate, seq: int) -> Candidate:
     said = [m for m in messages.by_seq(sql, search.owner.key, [seq]).values() if in_scope(sql, search, [m.id])]
-    added = (replace(opening_line(search, seq, message, "successor"), score=line.score + 0.01) for message in said)
+    return _joined_by(line, (opening_line(search, seq, message, "successor") for message in said), line.relevance)
+
+
+def _joined_by(line: Candidate, others: Iterable[Candidate], least: float) -> Candidate:
+    added = (replace(one, score=line.score + 0.01, relevance=max(one.relevance, least)) for one in others)
     return replace(line, companions=[*line.companions, *added])

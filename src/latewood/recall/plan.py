@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from latewood.language.packs import has_cue
 from latewood.language.pleasantries import is_small_talk
-from latewood.language.questions import asked_kin, asked_relations, constraints_for, cues, is_overview
+from latewood.language.questions import asked_kin, asked_relations, asks_everything, constraints_for, cues, is_overview
 from latewood.recall.request import Request
 from latewood.records import PlanKind
 
@@ -18,6 +18,7 @@ class Intent:
     constraints: Sequence[str] = ()  # the facts that advice must respect
     overview: bool = False  # it asks what happened, and names no topic
     profile: bool = False  # it asks what someone is like
+    everything: bool = False  # it asks for all that is known, on no topic
     mood: bool = False  # it asks how the user has been feeling
 
 
@@ -26,10 +27,11 @@ def plan_by_rules(request: Request) -> Intent:
     if not text.strip() or is_small_talk(text):
         return Intent("none")
     asks, constraints = cues(text), constraints_for(text)
-    overview, profile, mood = is_overview(text), has_cue("asks_profile", text), has_cue("asks_mood", text)
+    overview, everything, mood = is_overview(text), asks_everything(text), has_cue("asks_mood", text)
+    profile = everything or has_cue("asks_profile", text)
     kind: PlanKind = "simple"
     if profile or constraints or "advice" in asks:
         kind = "complex"
     elif overview or "several" in asks:
         kind = "hybrid"
-    return Intent(kind, asked_relations(text), asked_kin(text), constraints, overview, profile, mood)
+    return Intent(kind, asked_relations(text), asked_kin(text), constraints, overview, profile, everything, mood)

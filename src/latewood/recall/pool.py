@@ -2,20 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from latewood.recall.index import Index
 from latewood.recall.index.postings import Hits
 from latewood.recall.index.table import Array, best
+from latewood.recall.meaning import Meaning, unit
 from latewood.recall.question import Question
 
 WHOLE = 4000  # passages; up to here, all are ranked
-_SEEDS = 100
+_SEEDS = 70
 _AROUND = np.arange(-3, 4)
+_STEPS = (1, 2, -1, -2)
 _MAX_TERMS = 32
 
-ChooseRows = Callable[[Index, Question, Array | None, Array | None, Hits, Array], Array]
+ChooseRows = Callable[[Index, Question, Meaning | None, Array | None, Hits, Array], Array]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,14 +31,26 @@ class Runs:
     @staticmethod
     def at(changes: Array) -> "Runs":
         first = np.concatenate([[True], changes])
-        return Runs(np.flatnonzero(first), first.cumsum() - 1)
+        return Runs(first.nonzero()[0], first.cumsum() - 1)
+
+    def total(self, values: Array) -> Array:
+        """For each group, along the last axis."""
+        return values if len(self.starts) == len(self.of) else np.add.reduceat(values, self.starts, axis=-1)
+
+    def most(self, values: Array) -> Array:
+        return values if len(self.starts) == len(self.of) else np.maximum.reduceat(values, self.starts)
+
+    def spread(self, by_group: Array) -> Array:
+        """For each passage, its group's value."""
+        return by_group if len(self.starts) == len(self.of) else by_group.take(self.of)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Pool:
     """Passages in the order of their conversations, with how often each holds each of the question's terms."""
 
     rows: Array
+    slots: Array  # for every row of the index, one more than its place here, or 0
     columns: dict[str, Array]
     turns: Runs
     sessions: Runs
@@ -46,28 +61,47 @@ class Pool:
     stated: Array  # whether the facts drawn from the passage's message hold each term
     states: Array  # whether there are any such facts
     mean_terms: float
+    unknown: float  # the share of the question's terms, by their rarity, that the memory lacks
     is_partial: bool  # whether it leaves out passages that might have been ranked
+
+    def shifted(self, by_turn: Array, turns: int) -> Array:
+        """For each turn, the value of the one so many turns before it in its session, or 0."""
+        sources, are_near = self._neighbours[turns]
+        return np.asarray(by_turn.take(sources, axis=-1, mode="clip") * are_near)
+
+    def beside(self, by_turn: Array, turns: int) -> Array:
+        """The same for each passage."""
+        return self.turns.spread(self.shifted(by_turn, turns))
+
+    @cached_property
+    def _neighbours(self) -> dict[int, tuple[Array, Array]]:
+        session, size = self.session_of_turn, len(self.session_of_turn)
+        sources = np.arange(size) - np.array(_STEPS)[:, None]
+        are_near = (session.take(sources, mode="clip") == session) & (sources >= 0) & (sources < size)
+        return dict(zip(_STEPS, zip(sources, are_near.astype(np.float32), strict=True), strict=True))
 
 
 def gather(
-    index: Index, question: Question, vector: Array | None, allowed: Array | None, choose: ChooseRows
+    index: Index, question: Question, meaning: Meaning | None, allowed: Array | None, choose: ChooseRows
 ) -> Pool | None:
     """`allowed` masks the rows that may be seen. The others do not even count as neighbours."""
     total = index.rows.size
     terms, weights = np.array(list(question.terms), np.uint64), np.array(list(question.terms.values()))
     frequencies = index.words.frequencies(terms)
     idf = np.log1p((total - frequencies + 0.5) / (frequencies + 0.5)) * weights * (frequencies > 0)
+    lacking = float(np.log1p(2 * total + 1) * weights @ (frequencies == 0))
+    unknown = lacking / max(1e-9, lacking + idf.sum())
     kept = best(idf, _MAX_TERMS)
     kept = kept[idf[kept] > 0]
     idf, hits = idf[kept].astype(np.float32), index.words.find(terms[kept])
 
     visible = total if allowed is None else int(np.count_nonzero(allowed))
-    rows = choose(index, question, vector, allowed, hits, idf)
+    rows = choose(index, question, meaning, allowed, hits, idf)
     rows = rows.astype(np.intp) if allowed is None else rows[allowed[rows]].astype(np.intp)
     if not len(rows):
         return None
 
-    slots = np.zeros(total, np.int16)  # 0 stands for every row outside the pool
+    slots = np.zeros(total, np.int16)
     slots[rows] = np.arange(1, len(rows) + 1)
     counts, asked = np.zeros((2, len(idf), len(rows) + 1), np.float32)
     counts[hits.term, slots[hits.row]] = hits.times
@@ -76,7 +110,9 @@ def gather(
     turns, sessions = (Runs.at(columns[name][1:] != columns[name][:-1]) for name in ("seq", "session"))
     by_words = idf, counts[:, 1:], asked[:, 1:], *_in_facts(index, columns["seq"], terms[kept].tolist())
     mean_terms, is_partial = max(1, index.total_terms / total), len(rows) < visible
-    return Pool(rows, columns, turns, sessions, sessions.of[turns.starts], *by_words, mean_terms, is_partial)
+    return Pool(
+        rows, slots, columns, turns, sessions, sessions.of[turns.starts], *by_words, mean_terms, unknown, is_partial
+    )
 
 
 def _in_facts(index: Index, seqs: Array, terms: list[int]) -> tuple[Array, Array]:
@@ -91,17 +127,17 @@ def _in_facts(index: Index, seqs: Array, terms: list[int]) -> tuple[Array, Array
 
 
 def rows_by_hash(
-    index: Index, question: Question, vector: Array | None, allowed: Array | None, hits: Hits, idf: Array
+    index: Index, question: Question, meaning: Meaning | None, allowed: Array | None, hits: Hits, idf: Array
 ) -> Array:
     """The nearest through the sign hash, however few the vectors are."""
-    if not index.vectors or vector is None:
-        return promising_rows(index, question, vector, allowed, hits, idf)
-    places = index.rows["place"][index.vectors.nearest(vector, 3 * _SEEDS, allowed, exact=0)]
+    if not index.vectors or not meaning:
+        return promising_rows(index, question, meaning, allowed, hits, idf)
+    places = index.rows["place"][index.vectors.nearest(meaning.vector, 3 * _SEEDS, allowed, exact=0)]
     return np.asarray(index.rows["order"][np.sort(places)])
 
 
 def promising_rows(
-    index: Index, question: Question, vector: Array | None, allowed: Array | None, hits: Hits, idf: Array
+    index: Index, question: Question, meaning: Meaning | None, allowed: Array | None, hits: Hits, idf: Array
 ) -> Array:
     """All, or the best by words and by meaning, overall and on the days that are named, with their neighbours."""
     if (index.rows.size if allowed is None else np.count_nonzero(allowed)) <= WHOLE:
@@ -115,9 +151,15 @@ def promising_rows(
         masks.append(dated if allowed is None else dated & allowed)
     seeds = []
     for mask in masks:
-        rows = np.flatnonzero(by_words) if mask is None else np.flatnonzero(mask)
+        rows = np.flatnonzero(by_words > 0 if mask is None else mask)
         seeds.append(rows[best(by_words[rows], _SEEDS)])
-        if index.vectors and vector is not None:
-            seeds.append(index.vectors.nearest(vector, _SEEDS, mask))
+        if index.vectors and meaning:
+            seeds.append(index.vectors.nearest(meaning.sought, _SEEDS, mask))
+        if meaning and meaning.clauses is not None and index.clauses.clauses.size:
+            rows = index.clauses.clauses["row"]
+            nearest = index.clauses.keys.nearest(
+                unit(meaning.clauses[-1, :-1]), _SEEDS, None if mask is None else mask[rows]
+            )
+            seeds.append(rows[nearest])
     places = index.rows["place"][np.concatenate(seeds)]
     return np.asarray(index.rows["order"][np.unique((places[:, None] + _AROUND).clip(0, index.rows.size - 1))])

@@ -9,7 +9,7 @@ from latewood.language.dates import DateMention, find_dates
 from latewood.language.names import in_first_person, mentions
 from latewood.language.packs import has_cue
 from latewood.language.questions import cues
-from latewood.language.terms import term_ids
+from latewood.language.terms import search_ids
 from latewood.recall.index import Index, Speaker
 
 _CAPITALISED = re.compile(r"(?<= )[A-Z][a-z]+")
@@ -22,6 +22,7 @@ class Question:
     texts: dict[str, float]  # what to embed, each with its weight
     people: dict[str, list[int]]  # the speakers that it names, with their codes
     dates: list[DateMention]
+    today: date
     cues: frozenset[str]
     leans: bool  # on the turns before it
 
@@ -43,11 +44,12 @@ def read_question(
     # A speaker's own lines lack their name, and the lines that hold it mostly just greet them.
     calls = {word for words in named.values() for word in words}
     unnamed = in_first_person(text, calls)
-    terms = dict.fromkeys(term_ids(unnamed) or term_ids(text), 1.0)
-    texts = {unnamed if term_ids(unnamed) else text: 1.0}
+    said = unnamed if search_ids(unnamed) else text
+    # A question of nothing but stop words may hold a name in lower case.
+    terms, texts = dict.fromkeys(search_ids(said) or search_ids(said.title() * (len(chat) == 1)), 1.0), {said: 1.0}
     leans = has_cue("leans", text) or len(terms) < 2
     if context := " ".join(turn[:_CONTEXT_CHARACTERS] for turn in chat[-1 - _CONTEXT_TURNS : -1]):
         weight = 0.7 if leans else 0.15
-        terms = dict.fromkeys(term_ids(context), weight) | terms
+        terms = dict.fromkeys(search_ids(context), weight) | terms
         texts = {context: weight} | texts
-    return Question(terms, texts, {name: people[name] for name in named}, dates, cues(text), leans)
+    return Question(terms, texts, {name: people[name] for name in named}, dates, today, cues(text), leans)

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from latewood.recall.index.table import Array
-from latewood.recall.signals import Signals
 
+Signals = dict[str, Array | float]  # each for every passage, or for the question as a whole
 _NEGLIGIBLE = 0.05
 
 
@@ -51,7 +51,7 @@ class Ranker:
         """
         chosen = matrix[:, slots]
         slopes = self.direct + (self._units(chosen) > 0).T * self.output @ self.hidden
-        shares = slopes * (chosen.T - matrix.mean(axis=1))
+        shares = slopes * (chosen.T - matrix.sum(axis=1) / matrix.shape[1])
         shares *= np.abs(shares) >= _NEGLIGIBLE
         rows = np.column_stack([shares, self.score(chosen) - shares.sum(axis=1)]).astype(float).round(3).tolist()
         names = [*self.names, "base"]
@@ -73,5 +73,6 @@ def as_matrix(signals: Signals, names: list[str], size: int) -> Array:
 
 
 @cache
-def default_ranker() -> Ranker:
-    return Ranker.from_json(json.loads((resources.files("latewood.recall") / "weights.json").read_bytes()))
+def fitted(name: str) -> Ranker:
+    """The network that gives the "order", or one of a Calibration's."""
+    return Ranker.from_json(json.loads((resources.files("latewood.recall") / "weights" / f"{name}.json").read_bytes()))

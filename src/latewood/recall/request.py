@@ -27,6 +27,7 @@ class Request:
     until: datetime | None = None
     where: Mapping[str, Any] | None = None
     reinforce: bool = False
+    min_relevance: float | None = None  # None leaves the cut-off to the preset
 
     def scope(self, zone: tzinfo) -> Scope:
         until = min(micros_in(self.until, zone, NEVER), micros_in(self.at, zone, NEVER) + 1)

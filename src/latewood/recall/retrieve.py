@@ -1,8 +1,8 @@
 """From a question to the signals and scores of the passages that might answer it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,22 +10,26 @@ from latewood.engine import Engine
 from latewood.errors import ModelError, StoreError
 from latewood.jobs.embed import embed
 from latewood.language.passages import digest
+from latewood.language.sentences import Span
 from latewood.language.terms import terms
 from latewood.recall.excerpts import Quotable
 from latewood.recall.index import Index, IndexCache
 from latewood.recall.index.table import Array
+from latewood.recall.meaning import Meaning
 from latewood.recall.plan import Intent
 from latewood.recall.pool import ChooseRows, Pool, gather
 from latewood.recall.question import Question, read_question
-from latewood.recall.ranker import Ranker, as_matrix, default_ranker
+from latewood.recall.ranker import Ranker, Signals, as_matrix, fitted
+from latewood.recall.relevance import Calibration, cut_off
 from latewood.recall.request import Request
-from latewood.recall.signals import Signals, measure
+from latewood.recall.signals import measure
 from latewood.store import users
 from latewood.store.messages import Scope
 from latewood.store.users import Owner
 from latewood.times import NEVER, Clock
 
 _SMALL_BACKLOG = 32  # messages that a recall will embed before it searches
+_SURE = 0.7  # how likely a question must be to ask for everything
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,18 +43,54 @@ class Search:
     clock: Clock
     scope: Scope
     question: Question
+    meaning: Meaning | None
     pool: Pool
     signals: Signals
     ranker: Ranker
     matrix: Array  # the signals as the ranker takes them
     scores: Array
+    chance: float  # that anything bears on the question
+    relevance: Array
     names: frozenset[str]  # of the speakers, as terms
     quoted: dict[tuple[int, int], Quotable]  # the index's, as of this search: an erase gives the index a new one
+    cuts_off: bool  # by default
+    taken: dict[int, list[Span]] = field(default_factory=dict)  # what has been quoted so far of each message
 
     @property
     def leading_score(self) -> float:
         """For what goes ahead of every passage."""
         return float(self.scores.max()) + 1
+
+    @property
+    def trailing_score(self) -> float:
+        return float(self.scores.min()) - 2
+
+    @property
+    def least_relevance(self) -> float:
+        """Of what a search finds. What a rule brings is left out only by the caller's own cut-off."""
+        if self.request.min_relevance is not None or not self.cuts_off:
+            return self.request.min_relevance or 0
+        return cut_off(self.chance, len(self.scores))
+
+    @property
+    def advises(self) -> bool:
+        """Whether the reply may be advice, which the user's constraints bear on."""
+        return bool(self.signals.get("is_ask", 0) + self.signals.get("is_all", 0) < 0.5)
+
+    @property
+    def gathers(self) -> bool:
+        """Whether the question may need many lines."""
+        return "several" in self.question.cues or self.signals.get("is_ask", 1) < 0.5
+
+    @property
+    def counts(self) -> bool:
+        """Whether it may matter how often, or when, a thing was said."""
+        cues = self.question.cues
+        return bool(cues & {"when", "amount", "several"} or self.question.dates or self.signals.get("is_all", 0) > 0.3)
+
+    def relevance_of(self, seqs: Sequence[int]) -> float:
+        """That of the best passage of these messages."""
+        return float(self.relevance[(self.pool.columns["seq"][:, None] == seqs).any(axis=1)].max(initial=0))
 
 
 class Retriever:
@@ -64,30 +104,32 @@ class Retriever:
         if not (loaded := self._load(request.user)):
             return None
         owner, index = loaded
+        if intent.kind == "none" and not (index.fact_base.instructing and request.chat[-1].strip()):
+            return None
         clock, scope = Clock.at(request.at, owner.zone), request.scope(owner.zone)
         with index.lock:
             speakers = index.speakers_before(scope.until)
             backlog = sorted(index.unembedded) if len(index.unembedded) <= _SMALL_BACKLOG else []
             question = read_question(request.chat, index, speakers, owner.name, clock.now.date())
-        vector = self._embed(question, owner)
-        if vector is not None and backlog:
+        meaning = None if intent.kind == "none" else self._embed(question, owner)
+        if meaning and backlog:
             with suppress(ModelError, StoreError):  # Words still find them.
                 embed(self._engine, owner.key, backlog)
             owner, index = self._load(request.user) or loaded
         with index.lock:
             if not index.rows.size:
                 return None
-            if not index.vectors or (vector is not None and len(vector) != index.vectors.width):
-                vector = None
-            if not (pool := gather(index, question, vector, _allowed(index, scope, request), rows)):
+            if not index.vectors or (meaning and len(meaning.vector) != index.vectors.width):
+                meaning = None
+            if not (pool := gather(index, question, meaning, _allowed(index, scope, request), rows)):
                 return None
             quoted = index.quoted
-            signals = measure(pool, question, index.vectors, vector)
+            signals = measure(pool, question, index, meaning)
         names = frozenset(terms(" ".join(filter(None, [owner.name, *(name for _, name in speakers)]))))
-        ranker = Ranker.linear(weights if "cosine" in signals else {"words": 10}) if weights else default_ranker()
-        matrix = as_matrix(signals, ranker.names, len(pool.rows))
-        ranked = pool, signals, ranker, matrix, ranker.score(matrix)
-        return Search(request, intent, owner, index, clock, scope, question, *ranked, names, quoted)
+        if signals.get("is_everything", 0) > _SURE:
+            intent = replace(intent, kind="complex", profile=True, everything=True)
+        ranked = meaning, pool, signals, *_ranked(signals, len(pool.rows), weights)
+        return Search(request, intent, owner, index, clock, scope, question, *ranked, names, quoted, not weights)
 
     def _load(self, user: str) -> tuple[Owner, Index] | None:
         with self._engine.database.read() as sql:
@@ -101,14 +143,24 @@ class Retriever:
                 self.indexes.weigh(user, index.nbytes)
         return owner, index
 
-    def _embed(self, question: Question, owner: Owner) -> Array | None:
+    def _embed(self, question: Question, owner: Owner) -> Meaning | None:
         if not self._vectorizer or self._vectorizer.mismatch(owner.embedder):
             return None
-        vectors = self._vectorizer.queries(list(question.texts))
-        if vectors is None:
-            return None
-        vector = np.array(list(question.texts.values()), np.float32) @ vectors
-        return np.asarray(vector / max(1e-9, float(np.linalg.norm(vector))))
+        found = self._vectorizer.queries(list(question.texts))
+        return found and Meaning.of(list(question.texts.values()), *found)
+
+
+def _ranked(
+    signals: Signals, size: int, weights: Mapping[str, float] | None
+) -> tuple[Ranker, Array, Array, float, Array]:
+    """A preset's own weights give its order. Relevance always comes from the fitted ones."""
+    ranker, calibration = fitted("order"), Calibration(fitted("anything"), fitted("line"))
+    scores = ranker.score(matrix := as_matrix(signals, ranker.names, size))
+    relevance = calibration.relevance(signals, scores, chance := calibration.chance(signals, scores))
+    if weights:
+        ranker = Ranker.linear(weights if "embedded" in signals else {"words": 10})
+        scores = ranker.score(matrix := as_matrix(signals, ranker.names, size))
+    return ranker, matrix, scores, chance, relevance
 
 
 def _allowed(index: Index, scope: Scope, request: Request) -> Array | None:

@@ -1,26 +1,29 @@
-"""Fills the budget with the candidates that are worth most."""
+"""Fills the budget with the candidates that are worth most, and says nothing twice."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 
 from latewood.language.labels import heading
+from latewood.language.packs import has_cue
 from latewood.language.terms import term_ids
-from latewood.recall.candidates import Candidate, Stage
-from latewood.recall.request import Counter
+from latewood.recall.candidates import Candidate, Stage, fact_line
 from latewood.recall.retrieve import Search
+from latewood.recall.shortening import ever_shorter_lines
 from latewood.store.database import Sql
 
 _SHORTEST_LINE = 6  # tokens
-_MISSES = 6  # lines that do not fit before the budget counts as full
+_MISSES = 4  # lines that do not fit before the budget counts as full
 
 
 def select(sql: Sql, search: Search, candidates: Sequence[Candidate], stages: Sequence[Stage]) -> list[Candidate]:
     """A source at a time. A candidate passes through `stages` only when its turn comes, since most never fit."""
-    budget = Budget(search.request.budget, search.request.count, search.question.terms.keys())
+    search = replace(search, taken=defaultdict(list))
+    budget, least = Budget(search), search.request.min_relevance or 0
     sources = dict.fromkeys(candidate.proposed_by for candidate in candidates if candidate.proposed_by)
     for source in sorted(sources, key=lambda source: source.share == 1):
-        offered: Iterable[Candidate] = [candidate for candidate in candidates if candidate.proposed_by is source]
+        offered: Iterable[Candidate] = [c for c in candidates if c.proposed_by is source and c.relevance >= least]
         for stage in stages:
             offered = stage(sql, search, offered)
         budget.fill(offered, max(source.share, min(1, source.least_tokens / search.request.budget)))
@@ -30,59 +33,86 @@ def select(sql: Sql, search: Search, candidates: Sequence[Candidate], stages: Se
 class Budget:
     """The lines taken so far, and the room that is left."""
 
-    def __init__(self, budget: int, count: Counter, asked: Set[int]) -> None:
+    def __init__(self, search: Search) -> None:
         self.lines: list[Candidate] = []
-        self._budget = budget
-        self._count = count
-        self._asked = asked
-        self._room = budget + 1  # The last line needs no line break.
+        self._search, self._count = search, search.request.count
+        self._is_counting = search.counts
+        self._room = search.request.budget + 1  # The last line needs no line break.
         self._days: set[date] = set()
-        self._texts: set[tuple[date, str]] = set()
+        self._texts: set[Hashable] = set()
         self._covered: set[str] = set()  # the ids of what is quoted or stated already
 
     def fill(self, lines: Iterable[Candidate], share: float = 1.0) -> None:
         """Take from `lines`, best first, up to a share of the budget."""
-        floor, misses = max(0, self._room - int(share * (self._budget + 1))), 0
+        floor, misses = max(0, self._room - int(share * (self._search.request.budget + 1))), 0
         if self._room - floor < _SHORTEST_LINE:
             return
         for line in lines:
-            if self._has(line):
+            if self._has(line) or self._echoes(line):
                 continue
             group = [*(other for other in line.companions if not self._has(other)), line]
-            cost = self._cost(group)
-            if cost > self._room and not self.lines and not misses and share == 1:
-                group = self._shortened(group[0])
-                cost = self._cost(group)
-            if group and cost <= self._room - floor:
-                self._room -= cost
-                self.lines += group
-                self._days.update(one.at.date() for one in group)
-                self._texts.update((one.at.date(), one.text) for one in group)
-                self._covered.update(id_ for one in group for id_ in _covers(one))
-            else:
-                misses += 1
+            is_first = share == 1 and not misses and all(one.kind == "instruction" for one in self.lines)
+            shorter = ([one] for one in ever_shorter_lines(group[0], self._search.question.terms.keys()))
+            misses += not (self._take(group, floor) or (is_first and any(self._take(one, floor) for one in shorter)))
             if self._room - floor < _SHORTEST_LINE or misses == _MISSES:
                 return
 
+    def _take(self, group: Sequence[Candidate], floor: int) -> bool:
+        """If it fits. A quotation takes the place of the facts that only repeat it."""
+        lines, stated = [*self.lines, *group], {id_ for one in group for id_ in one.states}
+        added, dropped = list(group), [one for one in lines if any(f.id in stated for f in one.facts)] if stated else []
+        for line in dropped:
+            rest = [fact for fact in line.facts if fact.id not in stated]
+            left = [replace(fact_line(self._search, rest, line.reason), relevance=line.relevance)] if rest else []
+            lines[lines.index(line) : lines.index(line) + 1] = left
+            added += left
+        days = {one.at.date() for one in lines if one.kind != "instruction"}
+        cost = self._size(added, days - self._days) - self._size(dropped, self._days - days)
+        if cost > self._room - floor:
+            return False
+        self.lines, self._days, self._room = lines, days, self._room - cost
+        for fact in (*dropped, *(other for one in group for other in one.companions if other.facts)):
+            self._hand_over(fact)
+        for one in group:
+            self._texts.add(self._wording(one))
+            self._covered.update(_covers(one), (f"fact {id_}" for id_ in one.states))
+            self._search.taken[one.place[0]] += [part.span for part in one.parts]
+        return True
+
+    def _hand_over(self, fact: Candidate) -> None:
+        """The quotation that stands for a fact gets its rank, and so comes ahead of what it outdates."""
+        for line in self.lines:
+            if line.kind == "message" and any(one.id in line.states for one in fact.facts):
+                lift = max(0, fact.score - line.score)
+                line.score, line.lift, line.relevance = line.score + lift, line.lift + lift, max(line.relevance, fact.relevance)
+                line.reason = fact.reason if line.reason != "constraint" else line.reason
+
+    def _size(self, lines: Iterable[Candidate], days: Iterable[date]) -> int:
+        return sum(self._count(text) + 1 for text in (*map(heading, days), *(line.text for line in lines)))
+
     def _has(self, line: Candidate) -> bool:
-        return (line.at.date(), line.text) in self._texts or self._covered.issuperset(_covers(line))
+        return self._wording(line) in self._texts or self._covered.issuperset(_covers(line))
 
-    def _cost(self, group: Sequence[Candidate]) -> int:
-        headings = map(heading, {line.at.date() for line in group} - self._days)
-        return sum(self._count(text) + 1 for text in (*headings, *(line.text for line in group)))
+    def _wording(self, line: Candidate) -> Hashable:
+        """The same words on another day are news, unless they state the same facts and nobody is counting."""
+        return (line.said, line.states) if line.states and not self._is_counting else (line.text, line.at.date())
 
-    def _shortened(self, line: Candidate) -> list[Candidate]:
-        """As much of the best line as fits, from the sentence that shares most with the question."""
-        shared = [len(self._asked & set(term_ids(sentence))) for sentence in line.sentences]
-        first = shared.index(max(shared))
-        text, ending = "".join(line.sentences[first:]).strip(), ""
-        while len(text) >= 8:
-            short = [replace(line, sentences=["…" * (first > 0), text, ending])]
-            if self._cost(short) <= self._room:
-                return short
-            text = text[: len(text) * 9 // 10]
-            text, ending = text.rpartition(" ")[0] if " " in text[-20:] else text, "…"
-        return []
+    def _echoes(self, line: Candidate) -> bool:
+        """Whether it is a reply that only repeats the line before it."""
+        if not line.is_passage or line.place[0] - 1 not in self._search.taken or line.companions:
+            return False
+        if "your_words" in self._search.question.cues or not self._search.pool.columns["assistant"][line.slot]:
+            return False
+        own = {term for part in line.parts for term in part.terms}
+        before = [part for one in self.lines if one.place[0] == line.place[0] - 1 for part in one.parts]
+        news = own.difference(*(part.terms for part in before))
+        is_little = len(news) <= 1 < len(own) - len(news) and not has_cue("no", line.said)
+        return is_little and not any(news.intersection(term_ids(word)) for word in _telling_words(line.said))
+
+
+def _telling_words(said: str) -> list[str]:
+    """Those of which even one is news: figures, names and words such as "not"."""
+    return [word for word in said.split()[1:] if word[0].isupper() or has_cue("qualifies", word)]
 
 
 def _covers(line: Candidate) -> list[str]:

@@ -89,6 +89,7 @@ class RecallRequest(UserBody):
     where: dict[str, Any] | None = None
     reinforce: bool = False
     preset: str | None = None
+    min_relevance: Annotated[float, Field(ge=0, le=1)] | None = None
 
 
 class ConsolidateRequest(UserBody):

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from latewood.knowledge.sketches import Sketch, decode_sketches, encode_sketches
+from latewood.knowledge.sketches import Sketch, decode_sketches, decode_vectors, encode_sketches
+from latewood.language.sentences import Span
 from latewood.language.terms import term_id
 from latewood.records import Message
 from latewood.store.database import Sql, batches, delete_rows, rows_in
@@ -40,6 +41,12 @@ def drop_those_that_saw(sql: Sql, user_key: int, ids: Iterable[str]) -> list[int
 def by_seq(sql: Sql, user_key: int, seqs: Sequence[int]) -> dict[int, tuple[Sketch, ...]]:
     rows = rows_in(sql, "SELECT seq, clauses FROM sketches WHERE user_key = ? AND seq IN (...)", user_key, seqs)
     return {seq: decode_sketches(clauses) for seq, clauses in rows}
+
+
+def vectors(sql: Sql, user_key: int, seqs: Sequence[int]) -> list[tuple[int, Span, bytes]]:
+    """Each clause's message, span and vector."""
+    rows = rows_in(sql, "SELECT seq, clauses FROM sketches WHERE user_key = ? AND seq IN (...)", user_key, seqs)
+    return [(seq, *clause) for seq, clauses in rows for clause in decode_vectors(clauses)]
 
 
 def states(sql: Sql, user_key: int, seqs: Sequence[int]) -> dict[int, int]:

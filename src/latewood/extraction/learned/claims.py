@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from latewood.extraction.learned.heads import Clause, Span
 from latewood.extraction.learned.reader import Findings
-from latewood.extraction.learned.spans import overlap, snapped
+from latewood.extraction.learned.spans import snapped
 from latewood.extraction.learned.wording import Statement, Wording
 from latewood.language.claims import ASSISTANT, DATED, LEARNED, OF_THE_ASSISTANT, SPEAKER, Claim
 from latewood.language.dates import may_hold_date
@@ -13,6 +13,7 @@ from latewood.language.names import kin_of
 from latewood.language.packs import has_cue, language_of
 from latewood.language.relations import KINSHIPS, RELATIONS, of_kind, relation
 from latewood.language.rules import read_claims
+from latewood.language.sentences import overlap
 from latewood.language.support import fits_relation
 from latewood.language.terms import stems
 from latewood.records import Message

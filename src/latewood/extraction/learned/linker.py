@@ -9,11 +9,11 @@ import numpy as np
 from latewood.extraction.learned.features import VERDICTS, Said, pairs
 from latewood.extraction.learned.heads import Scores
 from latewood.extraction.learned.reader import network
-from latewood.extraction.learned.spans import overlap
 from latewood.knowledge.members import members
 from latewood.knowledge.sketches import FACET, FACETS, Sketch
 from latewood.language.claims import LEARNED, Claim, Link, LinkKind
 from latewood.language.relations import of_kind, relation
+from latewood.language.sentences import overlap
 from latewood.language.terms import term_ids
 
 SURE, POSSIBLE, SURELY_SAME = 0.9, 0.03, 0.8  # chosen on the dev writers, and on labelled histories from elsewhere

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from latewood.extraction.learned.heads import Clause, Span
 from latewood.language.packs import CJK, CJK_RUN, cue, has_cue
 from latewood.language.pleasantries import is_pleasantry
-from latewood.language.sentences import sentence_spans
+from latewood.language.sentences import overlap, sentence_spans
 from latewood.language.tokens import estimate_tokens
 
 _TRIMMED = " \t\r\n.,;:!?-–—…*。，、；：！？~～"
@@ -50,10 +50,6 @@ def sentence_around(content: str, span: Span) -> Span:
     offset = max(0, span[0] - 2 * _REACH)
     near = sentence_spans(content[offset : span[1] + _REACH])
     return next(((offset + start, offset + stop) for start, stop in near if offset + stop > span[0]), span)
-
-
-def overlap(one: Span, other: Span) -> bool:
-    return one[0] < other[1] and other[0] < one[1]
 
 
 def _is_free(span: Span, others: Sequence[Span]) -> bool:

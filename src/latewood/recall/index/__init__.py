@@ -11,12 +11,14 @@ import numpy as np
 
 from latewood.knowledge.fact_base import FactBase
 from latewood.language.passages import FIELDS, RECORD, address_id
+from latewood.language.sentences import Span
 from latewood.language.terms import term_id
 from latewood.recall.excerpts import Quotable
+from latewood.recall.index.clauses import ClauseIndex
 from latewood.recall.index.postings import Postings
-from latewood.recall.index.table import Array, Table
+from latewood.recall.index.table import Array, Table, runs
 from latewood.recall.index.vectors import VectorIndex
-from latewood.store import extractions, messages, vectors
+from latewood.store import extractions, messages, sketches, vectors
 from latewood.store.database import Sql
 from latewood.store.users import Owner
 from latewood.times import DAY, EPOCH_ORDINAL, NEVER, SECOND
@@ -42,6 +44,7 @@ class Index:
         self.fact_base = FactBase(owner.name)
         self.quoted: dict[tuple[int, int], Quotable] = {}  # by seq and start
         self.vectors: VectorIndex | None = None
+        self.clauses = ClauseIndex()
         self._speakers: dict[Speaker, int] = {}
         self._first_spoke: dict[Speaker, int] = {}
         self.unembedded: set[int] = set()
@@ -55,7 +58,7 @@ class Index:
     def nbytes(self) -> int:
         arrays = self.rows.nbytes + self.words.nbytes + self.tags.nbytes + (self.vectors.nbytes if self.vectors else 0)
         facts = 1000 * self.fact_base.size + 150 * len(self.fact_base.recalls) + 2500 * len(self.quoted)
-        return 20_000 + arrays + facts + 120 * len(self._sessions) + 60 * len(self.unembedded)
+        return 20_000 + arrays + self.clauses.nbytes + facts + 120 * len(self._sessions) + 60 * len(self.unembedded)
 
     def catch_up(self, sql: Sql, owner: Owner, *, with_vectors: bool) -> None:
         """Read what is new as of `owner`, which must come from the same transaction."""
@@ -72,6 +75,8 @@ class Index:
                 self._add_vectors(page)
             while page := extractions.ratings(sql, owner.key, self._last_rating, _PAGE):
                 self._add_ratings(page)
+                if with_vectors:
+                    self._add_clauses(sketches.vectors(sql, owner.key, [seq for _, seq, _ in page]))
             extractions.fact_base(sql, owner, self.fact_base)
         except BaseException:
             self._clear(owner)  # Half a page must not stay.
@@ -122,6 +127,7 @@ class Index:
             {name: records[name] for name in FIELDS}
             | {name: column.repeat(sizes) for name, column in by_message.items()}
             | {"new_terms": np.bincount(new_terms - first, minlength=count).astype(np.uint16)}
+            | {"first_clause": np.zeros(count, np.int32), "clauses": np.zeros(count, np.uint8)}
             | {"order": rows.astype(np.int32), "place": rows.astype(np.int32)}
         )
         self._sort_from(first)
@@ -154,7 +160,7 @@ class Index:
         flat = np.frombuffer(b"".join(data), np.int8).reshape(sizes.sum(), -1)
         self.vectors = self.vectors or VectorIndex(flat.shape[1], self.rows.size)
         self.vectors.resize(self.rows.size)
-        self.vectors.put(_runs(self._first_rows(seqs), sizes), flat)
+        self.vectors.put(runs(self._first_rows(seqs), sizes), flat)
         self.unembedded.difference_update(seqs)
         self.unembedded = self.unembedded or set()  # An emptied set keeps its table.
         self._last_vector = page[-1][:2]
@@ -163,16 +169,17 @@ class Index:
         _, seqs, ratings = zip(*page, strict=True)
         firsts = self._first_rows(seqs)
         sizes = self.rows["passages"][firsts].astype(np.intp)
-        self.rows["rated"][_runs(firsts, sizes)] = np.repeat(ratings, sizes)
+        self.rows["rated"][runs(firsts, sizes)] = np.repeat(ratings, sizes)
+        self.rows["clauses"][runs(firsts, sizes)] = 0
         self._last_rating = page[-1][:2]
+
+    def _add_clauses(self, found: Sequence[tuple[int, Span, bytes]]) -> None:
+        if found:
+            seqs, spans, vectors = zip(*sorted(found), strict=True)
+            self.clauses.add(self.rows, self._first_rows(seqs), np.array(spans, np.int32), b"".join(vectors))
 
     def _first_rows(self, seqs: Sequence[int]) -> Array:
         return self.rows["seq"].searchsorted(np.array(seqs, np.int32))
-
-
-def _runs(firsts: Array, sizes: Array) -> Array:
-    """Each first row, and the rows after it up to its size."""
-    return np.asarray((firsts - sizes.cumsum() + sizes).repeat(sizes) + np.arange(sizes.sum()))
 
 
 def _codes(known: dict[Any, int], values: Sequence[Any]) -> Array:

@@ -42,7 +42,12 @@ class Table:
         return {name: column.take(rows) for name, column in self._columns.items()}
 
 
+def runs(firsts: Array, sizes: Array) -> Array:
+    """Each first number, and those after it up to its size."""
+    return np.asarray((firsts - sizes.cumsum() + sizes).repeat(sizes) + np.arange(sizes.sum()))
+
+
 def best(scores: Array, count: int) -> Array:
     """The places of the highest scores, highest first."""
-    top = np.argpartition(-scores, count)[:count] if count < len(scores) else np.arange(len(scores))
+    top = (-scores).argpartition(count)[:count] if count < len(scores) else np.arange(len(scores))
     return top[np.lexsort((-top, -scores[top]))]

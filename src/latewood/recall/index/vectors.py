@@ -60,9 +60,10 @@ class VectorIndex:
         return np.asarray((vectors * scales[:, None])[scales > 0])
 
     def nearest(self, query: Array, count: int, allowed: Array | None, *, exact: int = EXACT) -> Array:
-        rows = np.arange(self._size) if allowed is None else np.flatnonzero(allowed)
-        if len(rows) > exact:
-            rows = self._shortlist(query, allowed, max(_SHORTLIST, int(len(rows) * _SHORTLIST_SHARE)))
+        if (size := self._size if allowed is None else int(np.count_nonzero(allowed))) > exact:
+            rows = self._shortlist(query, allowed, max(_SHORTLIST, int(size * _SHORTLIST_SHARE)))
+        else:
+            rows = np.arange(self._size) if allowed is None else np.flatnonzero(allowed)
         cosines = np.zeros(len(rows), np.float32)
         for start in range(0, len(rows), _CHUNK):
             vectors, scales = self.take(rows[start : start + _CHUNK])
@@ -70,16 +71,20 @@ class VectorIndex:
         return np.asarray(rows[best(cosines, count)])
 
     def _shortlist(self, query: Array, allowed: Array | None, count: int) -> Array:
-        """At least `count` rows, the nearest by Hamming distance."""
+        """About `count` rows, the nearest by Hamming distance. A sample tells how near that is."""
         if self._count > 4 * self._hashed:
             self._rehash()
         codes, code = self._codes[: self._size], self._hash(query[None])
-        distances = np.asarray(simsimd.cdist(code, codes, "hamming", dtype="bin8", out_dtype="float32"), np.int16)[0]
-        usable = self._scales[: self._size] > 0
-        usable = usable if allowed is None else usable & allowed
-        distances = np.where(usable, distances, self.width + 1)
-        limit = np.bincount(distances).cumsum().searchsorted(count)
-        return np.flatnonzero(distances <= min(limit, self.width))
+        distances = np.asarray(simsimd.cdist(code, codes, "hamming", dtype="bin8", out_dtype="float32"))[0]
+
+        def usable(rows: Array) -> Array:
+            return np.asarray(rows[(self._scales[rows] > 0) & (allowed is None or allowed[rows])])
+
+        step = max(1, count // _SAMPLE)
+        enough = count // step
+        sample = distances[usable(np.arange(0, self._size, step))]
+        limit = np.partition(sample, enough)[enough] if len(sample) > enough else self.width
+        return usable(np.flatnonzero(distances <= limit))
 
     def _rehash(self) -> None:
         """Signs tell most when they are taken about the mean, so it is taken afresh as the memory grows."""

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from latewood.knowledge.facts import FoldedFact
 from latewood.knowledge.profiles import is_past_plan
-from latewood.language.claims import SPEAKER
+from latewood.language.claims import SPEAKER, Claim
 from latewood.language.names import possible_names
 from latewood.language.questions import bears_on
-from latewood.language.relations import relation
-from latewood.language.terms import term_ids
+from latewood.language.relations import BINDING, relation
+from latewood.language.terms import holds_value, search_ids, term_ids
 from latewood.recall.candidates import Candidate, fact_line
 from latewood.recall.outdated import marked
 from latewood.recall.retrieve import Search
@@ -23,8 +23,10 @@ _MOST_VALUES = 6  # in one merged line
 def asked(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Candidate]:
     """The constraints, the current facts, and for an attribute that has one value at a time, the one before."""
     intent, about, until = search.intent, search.index.fact_base.about, search.clock.until
-    for subject in dict.fromkeys([*subjects(search), SPEAKER]) if intent.constraints else ():
-        current = (fact for fact in about(subject, until, intent.constraints) if not fact.closed_by)
+    # The question encoder tells a taste in films from one in food, and a list of relations cannot.
+    constraints = [name for name in intent.constraints if name in BINDING or "encoded" not in search.signals]
+    for subject in dict.fromkeys([*subjects(search), SPEAKER]) if constraints else ():
+        current = (fact for fact in about(subject, until, constraints) if not fact.closed_by)
         bearing = (fact for fact in current if bears_on(search.request.chat[-1], fact.wording))
         yield from _merged(sql, search, bearing, "constraint")
     for subject in subjects(search) if intent.relations else ():
@@ -44,6 +46,41 @@ def with_stated_facts(sql: Sql, search: Search, found: Iterable[Candidate]) -> I
             stated = replace(fact_line(search, [fact], "stated_by_a_hit"), score=hit.score)
             yield marked(sql, search, stated, [fact]) if fact.closed_by else stated
         yield hit
+
+
+def with_bare_answers_told(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Candidate]:
+    """A quotation such as "Tromsø" means nothing without its question, so its fact stands in for it."""
+    fact_base = search.index.fact_base
+    for hit in found:
+        leaning = [claim for claim in fact_base.claims_in(hit.place[0]) if claim.also] if hit.is_passage else []
+        own = {term for part in hit.parts for term in part.terms} if leaning else set()
+        told = (claim for claim in leaning if own <= set(search_ids(claim.text)))
+        facts = [fact for claim in told for fact in fact_base.holding(claim, search.clock.until)]
+        if len(facts) == 1 and in_scope(sql, search, facts[0].sources):
+            line = replace(fact_line(search, facts, "stated_by_a_hit"), score=hit.score, relevance=hit.relevance)
+            yield marked(sql, search, line, facts) if facts[0].closed_by else line
+        else:
+            yield hit
+
+
+def note_facts_quoted(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Candidate]:
+    """Notes the facts that would add nothing to each quotation. One that tells who "she" is adds that.
+
+    So does what is left of a list.
+    """
+    for line in found:
+        seq = line.place[0]
+        facts = search.index.fact_base.stated_by(seq, search.clock.until) if line.kind == "message" else ()
+        told = ((fact, claim) for fact in facts if not fact.rest_of for claim in fact.claims if claim.seq == seq)
+        line.states |= {fact.id for fact, claim in told if not claim.also and _quotes(line, claim)}
+        yield line
+
+
+def _quotes(line: Candidate, claim: Claim) -> bool:
+    if not claim.span:
+        return holds_value(line.said, claim.value)
+    ends = claim.span[0], claim.span[1] - 1
+    return all(any(part.span[0] <= end < part.span[1] for part in line.parts) for end in ends)
 
 
 def subjects(search: Search) -> list[str]:
@@ -81,6 +118,9 @@ def _merged(sql: Sql, search: Search, facts: Iterable[FoldedFact], reason: str) 
     for name, group in sorted(groups.items(), key=lambda item: -relation(item[0]).importance):
         # No allergy may be left out. Of many tastes, those that the question names come first.
         most = len(group) if relation(name).section == "health" else _MOST_VALUES
-        group.sort(key=lambda fact: (_shared(search, fact), len(fact.claims), fact.said_at), reverse=True)
+        near = {fact.id: round(search.relevance_of([claim.seq for claim in fact.claims]), 1) for fact in group}
+        group.sort(
+            key=lambda fact: (_shared(search, fact), near[fact.id], len(fact.claims), fact.said_at), reverse=True
+        )
         for start in range(0, min(most, len(group)), _MOST_VALUES):
             yield fact_line(search, group[start : start + _MOST_VALUES], reason)

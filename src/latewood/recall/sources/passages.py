@@ -1,17 +1,17 @@
 """The passages that bear on the question, and how they are quoted: without courtesies, and with dates resolved."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
 from latewood.knowledge.retention import ARCHIVED, retention
 from latewood.language.claims import TIMELESS
-from latewood.language.labels import speaker
+from latewood.language.layout import listings
 from latewood.language.passages import TIMED
 from latewood.language.sentences import Span
-from latewood.recall.candidates import Candidate, Source
-from latewood.recall.excerpts import Quotable
+from latewood.recall.candidates import Candidate, Source, quoting
+from latewood.recall.excerpts import Part, Quotable
 from latewood.recall.index.table import Array, best
 from latewood.recall.retrieve import Search
 from latewood.store import messages
@@ -22,18 +22,25 @@ _LINE_TOKENS = 6  # what a line costs beyond its words
 _EXCERPT_TOKENS = 45  # about what is quoted of a longer passage
 _TIES = (
     *("words_in_window", "words_carried", "words_in_facts", "said_on_date", "speaks_of_date"),
-    *("named_speaker", "assistant_asked_for", "cosine"),
+    *("named_speaker", "assistant_asked_for", "similarity", "follows_a_name"),
 )
 # How far below the best score a passage may be. An archived one must hold the question's words, or come closer.
 _REACH, _ARCHIVED_REACH = 9.0, 7.0
 _MOST_QUOTED = 2000
+_SEVERAL, _MOSTLY = 2, 0.7
+_SOUGHT_WITHIN = 2.0  # of its passage's best clause, in log-odds
+_NEARLY_THE_SAME = 0.6  # a cosine
+_CAUTION = 0.1  # of the default cut-off, for a constraint on advice: to leave one out may do harm
 _WHOLE_WITHIN = 1.0  # So near the best score, a passage is quoted in full.
 
 
 def bearing(sql: Sql, search: Search, found: Iterable[Candidate], among: Array | bool = True) -> list[Candidate]:
     signals, scores = search.signals, search.scores
-    slots = np.flatnonzero(among & np.logical_or.reduce([np.asarray(signals[n]) > 0 for n in _TIES if n in signals]))
-    if not len(slots):
+    is_tied = reduce(np.maximum, (signals[name] for name in _TIES if name in signals)) > 0
+    is_cautious = search.request.min_relevance is None and search.advises
+    least = search.least_relevance * np.where(signals["binding"] * is_cautious, _CAUTION, 1)
+    slots = np.flatnonzero(among & is_tied & ((search.relevance >= least) | _plain_matches(search)))
+    if not len(slots) or search.intent.kind == "none":
         return []
     top = scores[slots].max()
     slots = slots[scores[slots] > top - _REACH]
@@ -41,6 +48,16 @@ def bearing(sql: Sql, search: Search, found: Iterable[Candidate], among: Array |
     worded = (np.broadcast_to(signals.get("words", 0), len(scores))[slots] > 0).tolist()
     pairs = zip(at_slots(search, slots), worded, strict=True)
     return [c for c, has_words in pairs if c.retention >= ARCHIVED or has_words or c.score > top - _ARCHIVED_REACH]
+
+
+def _plain_matches(search: Search) -> Array | bool:
+    """By default, whatever the odds: what has all the words that were searched for, or says nearly the same."""
+    signals, question = search.signals, search.question
+    if search.request.min_relevance is not None:
+        return False
+    is_search = len(question.terms) >= min(2, len(search.request.chat[-1].split()))
+    has_all = np.asarray(signals.get("words_covered", 0)) > 0.999 + search.pool.unknown
+    return np.asarray((has_all & is_search) | (np.asarray(signals.get("cosine", 0)) > _NEARLY_THE_SAME))
 
 
 def stating_facts(sql: Sql, search: Search, found: Iterable[Candidate]) -> list[Candidate]:
@@ -55,29 +72,68 @@ def at_slots(search: Search, slots: Array, source: Source | None = None) -> Iter
     columns, now, recalls = search.pool.columns, to_micros(search.clock.now), search.index.fact_base.recalls
     given = columns["importance"][slots]
     importance = np.where(np.isnan(given), columns["rated"][slots], given)
-    fields = (slots, search.scores[slots], importance, columns["seq"][slots], columns["at"][slots])
-    for slot, score, weight, seq, at in zip(*(field.tolist() for field in fields), strict=True):
+    fields = (
+        slots,
+        search.scores[slots],
+        search.relevance[slots],
+        importance,
+        columns["seq"][slots],
+        columns["at"][slots],
+    )
+    for slot, score, relevance, weight, seq, at in zip(*(field.tolist() for field in fields), strict=True):
         held = retention(weight, at, recalls.get(seq), now).at(now)
-        yield Candidate("message", score, retention=held, slot=slot, proposed_by=source)
+        yield Candidate("message", score, retention=held, relevance=relevance, slot=slot, proposed_by=source)
 
 
 def quote(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Candidate]:
-    """Gives the passages their words. Those that hold only courtesies go."""
-    found, asked, scope = list(found), set(search.question.terms), search.scope
+    """Gives the passages their words. Those that hold only courtesies go, as does what has been quoted already.
+
+    Each member of a long list is only its clause.
+    """
+    found, asked, scope = list(found), search.question.terms.keys(), search.scope
     yield from (candidate for candidate in found if not candidate.is_passage)
     if not (hits := [candidate for candidate in found if candidate.is_passage]):
         return
-    tokens = search.pool.columns["tokens"][[hit.slot for hit in hits]] + 2 * _LINE_TOKENS
-    top, has_room = max(hit.score for hit in hits), tokens.sum() <= search.request.budget
-    for some in batches(hits, 24):
+    budget, slots = search.request.budget, [hit.slot for hit in hits]
+    tokens = search.pool.columns["tokens"][slots] + 2 * _LINE_TOKENS
+    top, has_room = max(hit.score for hit in hits), tokens.sum() <= budget
+    is_crowded = not has_room and search.gathers and _is_long_list(search, slots, tokens)
+    for some in batches(hits, 14):
         for hit, (place, quotable) in zip(some, _quotables(sql, search, [hit.slot for hit in some]), strict=True):
             if not quotable or (scope.where and not scope.holds(quotable.message)):
                 continue
-            if said := quotable.excerpt(asked, whole=has_room or hit.score > top - _WHOLE_WITHIN):
-                m, hit.place, hit.sentences = quotable.message, place, said
-                hit.id = f"{m.id}#{place[1]}" if place[1] else m.id
-                hit.label, hit.at, hit.sources = speaker(m.role, m.name, search.owner.name), m.at, (m.id,)
-                yield hit
+            is_best = hit.score > top - _WHOLE_WITHIN
+            stated = _clauses_sought(search, hit.slot)
+            parts = quotable.clauses(stated) if is_crowded else []
+            parts = parts or quotable.excerpt(asked, stated, whole=has_room or is_best, is_best=hit.score == top)
+            parts = [_whole(search, part) for part in parts] if is_best else parts
+            if taken := search.taken.get(place[0]):
+                parts = quotable.without(parts, taken)
+            if any(part.terms or part.substance is not None for part in parts):
+                yield quoting(search, hit, place, quotable, parts)
+
+
+def _is_long_list(search: Search, slots: list[int], tokens: Array) -> bool:
+    """Whether its members will hardly fit, or are figures to add up, of which one too few gives a wrong total."""
+    likely, numbered = search.relevance[slots], np.asarray(search.signals["numbered"])[slots]
+    is_of_figures = likely.sum() > _SEVERAL and likely @ numbered > _MOSTLY * likely.sum()
+    return bool(is_of_figures or tokens @ likely > _MOSTLY * search.request.budget)
+
+
+def _whole(search: Search, part: Part) -> Part:
+    """All of a listing, if the budget has room for that and a little more."""
+    return part.whole if part.whole and search.request.count(part.whole.text) < 0.85 * search.request.budget else part
+
+
+def _clauses_sought(search: Search, slot: int) -> list[Span]:
+    """Of what the passage states, that which may be what the question is after."""
+    columns = search.pool.columns
+    seq, first, count = columns["seq"].item(slot), columns["first_clause"].item(slot), columns["clauses"].item(slot)
+    if count < 2 or not search.meaning or search.meaning.clauses is None:
+        return [claim.span for claim in search.index.fact_base.claims_in(seq) if claim.span]
+    scored = search.index.clauses.scored(first, count, search.meaning.clauses)
+    least = max(odds for _, odds in scored) - _SOUGHT_WITHIN
+    return [span for span, odds in scored if odds >= least]
 
 
 def drop_passages(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Candidate]:
@@ -89,20 +145,22 @@ def _quotables(sql: Sql, search: Search, slots: list[int]) -> Iterator[tuple[tup
     columns, kept = search.pool.columns, search.quoted
     seqs, starts, stops, traits = (columns[name][slots].tolist() for name in ("seq", "start", "stop", "traits"))
     places = list(zip(seqs, starts, strict=True))
-    timeless = {place: _timeless(search, *place) if t & TIMED else [] for place, t in zip(places, traits, strict=True)}
+    timeless = {
+        place: _timeless(search, place[0]) if t & TIMED else [] for place, t in zip(places, traits, strict=True)
+    }
     known = [one if (one := kept.get(place)) and one.timeless == timeless[place] else None for place in places]
     found = messages.by_seq(sql, search.owner.key, [seq for seq, one in zip(seqs, known, strict=True) if not one])
+    laid_out = {seq: listings(message.content) for seq, message in found.items()}
     for seq, start, stop, trait, quotable in zip(seqs, starts, stops, traits, known, strict=True):
         if not quotable and (message := found.get(seq)):
             if len(kept) >= _MOST_QUOTED:
                 kept.clear()
-            text, bare = message.content[start:stop], replace(message, content="")
-            quotable = Quotable.read(bare, text, search.names, timeless[seq, start], timed=bool(trait & TIMED))
+            told = search.names, timeless[seq, start], bool(trait & TIMED)
+            quotable = Quotable.read(message, (start, stop), laid_out[seq], *told)
             kept[seq, start] = quotable
         yield (seq, start), quotable
 
 
-def _timeless(search: Search, seq: int, start: int) -> list[Span]:
-    """The clauses that the reader took for habits, counted from the passage's start."""
-    spans = (claim.span for claim in search.index.fact_base.claims_in(seq) if claim.kind in TIMELESS)
-    return [(begin - start, end - start) for begin, end in filter(None, spans)]
+def _timeless(search: Search, seq: int) -> list[Span]:
+    """The clauses that the reader took for habits."""
+    return [claim.span for claim in search.index.fact_base.claims_in(seq) if claim.span and claim.kind in TIMELESS]

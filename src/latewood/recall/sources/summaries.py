@@ -7,6 +7,7 @@ from itertools import zip_longest
 from latewood.knowledge.tree import LEVELS, Node, Place
 from latewood.language.claims import RULES
 from latewood.recall.candidates import Candidate
+from latewood.recall.relevance import BY_REASON
 from latewood.recall.retrieve import Search
 from latewood.store import messages, summaries
 from latewood.store.database import Sql
@@ -58,17 +59,23 @@ def above_hits(sql: Sql, search: Search, found: Iterable[Candidate], counts: Seq
     ]
     nodes = summaries.at(sql, search.owner.key, places)
     visible = [nodes[place] for place in places if place in nodes and nodes[place].last_said < search.clock.until]
-    yield from _sentences(search, visible, min(hit.score for hit in hits) - 1, "above_a_hit")
+    # An extract is no likelier than its own passage, which has had its turn.
+    written = [node for node in visible if node.origin != RULES or not search.least_relevance]
+    lines = list(_sentences(search, written, min(hit.score for hit in hits) - 1, "above_a_hit"))
+    cited = messages.by_id(sql, search.owner.key, list({id_ for line in lines for id_ in line.sources}))
+    seq_of = {message.id: seq for seq, message in cited.items()}
+    for line in lines:
+        line.relevance = search.relevance_of([seq_of[id_] for id_ in line.sources if id_ in seq_of])
+    yield from (line for line in lines if line.relevance >= search.least_relevance)
 
 
 def _sentences(search: Search, offered: Sequence[Node], score: float, reason: str) -> Iterator[Candidate]:
     """Each node's best sentence, then each one's second best, so that a small budget still covers the span."""
+    relevance = BY_REASON.get(reason, 0)
     ranked = [sorted(((node, s) for s in node.sentences), key=lambda pair: -pair[1].weight) for node in offered]
     for round_ in zip_longest(*ranked):
         for node, sentence in sorted(filter(None, round_), key=lambda pair: -pair[1].weight):
             id_, label = f"{node.place.id}#{node.sentences.index(sentence)}", sentence.label(search.owner.name)
-            said, retells = (
-                ([sentence.text], sentence.at, sentence.sources),
-                bool(sentence.role) or node.origin == RULES,
-            )
-            yield Candidate("summary", score, id_, label, *said, reason, retells=retells and not sentence.sources[1:])
+            retells = (bool(sentence.role) or node.origin == RULES) and not sentence.sources[1:]
+            said = sentence.text, sentence.at, sentence.sources
+            yield Candidate("summary", score, id_, label, *said, reason, relevance=relevance, retells=retells)

@@ -15,9 +15,10 @@ export async function askView() {
   const results = h("section", { tabindex: -1, "aria-live": "polite" });
   const load = loader(results);
 
+  const anyway = button(t("ask.anyway"), () => load(() => answer({ ...asked, least: 0 })));
   const ask = () => {
     Object.assign(asked, { query: query.value, budget: budget.valueAsNumber, day: day.value });
-    return load(() => answer({ ...asked }));
+    return load(() => answer({ ...asked }, anyway));
   };
   const example = (n) =>
     button(t(`ask.example.${n}`), () => {
@@ -25,16 +26,16 @@ export async function askView() {
       return ask();
     });
 
-  await load(async () => (asked.query ? answer(asked) : empty("ask.start", h("div.chips", [1, 2, 3].map(example)))));
+  await load(async () => (asked.query ? answer(asked, anyway) : empty("ask.start", h("div.chips", [1, 2, 3].map(example)))));
   const fields = [field(t("ask.question"), query), field(t("ask.budget"), budget), field(t("asOf"), day)];
   return [heading("ask"), form("form.ask", ask, fields, h("button.primary", t("ask.submit"))), results];
 }
 
-async function answer({ query, budget, day }) {
+async function answer({ query, budget, day, least }, anyway) {
   const started = performance.now();
-  const found = await post("recall", { query, budget, at: endOfDay(day) });
+  const found = await post("recall", { query, budget, at: endOfDay(day), min_relevance: least });
   const milliseconds = Math.round(performance.now() - started);
-  if (!found.items.length) return empty(found.plan.kind === "none" ? "ask.smallTalk" : "ask.nothing");
+  if (!found.items.length) return found.plan.kind === "none" ? empty("ask.smallTalk") : empty("ask.nothing", anyway);
   const copy = () => navigator.clipboard.writeText(found.text).then(() => toast(t("ask.copied")));
   return h(
     "div.card.answer",

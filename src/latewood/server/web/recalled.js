@@ -4,14 +4,14 @@ import { openSources } from "./conversation.js";
 import { h } from "./dom.js";
 import { percent, t, term } from "./words.js";
 
-// The ranker has some sixty signals. A reader is better served by their families, of which the first match counts.
+// The ranker has some eighty signals. A reader is better served by their families, of which the first match counts.
 const FAMILIES = [
-  ["neighbours", /_(before|after|around|in_session|in_window|carried)$|^answers$/],
-  ["words", /^words/],
-  ["meaning", /^(meaning|cosine|like_the_best)/],
+  ["neighbours", /_(before|after|around|in_session|in_window|carried|nearby)$|^answers$/],
+  ["words", /^words|^follows_a_name$/],
+  ["meaning", /^(meaning|cosine|similarity|like_the_best|answer|clause)/],
   ["date", /date|^timed/],
   ["speaker", /speaker|^assistant/],
-  ["personal", /^(states_facts|first_person|opinion)$/],
+  ["personal", /^(states_facts|first_person|opinion|has_clause)$|^binding/],
   ["fresh", /^(recent|retention)$/],
   ["form", /^/],
 ];
@@ -19,14 +19,17 @@ const REASONS_SHOWN = 2;
 const MARKED = /(\[\d{4}[-.\d]*\]|\(outdated since [-\d]+\))/;
 
 export function recalled(found, { explained }) {
-  const items = new Map(found.items.map((item) => [`${item.at.slice(0, 10)} ${item.text}`, item]));
-  let day;
-  const rows = found.text.split("\n").map((text) => {
-    const item = items.get(`${day} ${text}`);
-    if (item) return line(item, explained, item === found.items[0]);
-    day = text.slice(0, 10);
-    return h("div.day", h("span.exact", text));
-  });
+  const rows = [];
+  // An item may have several lines, so the longest that fits is the one.
+  const items = found.items.toSorted((a, b) => b.text.length - a.text.length);
+  for (let rest = `${found.text}\n`, day; rest.trim(); ) {
+    const fits = (item) => rest.startsWith(`${item.text}\n`) && (!day || item.at.startsWith(day));
+    const item = items.find(fits);
+    const text = item?.text ?? rest.slice(0, rest.indexOf("\n"));
+    if (!item) day = text.slice(0, 10);
+    rows.push(item ? line(item, explained, item === found.items[0]) : h("div.day", h("span.exact", text)));
+    rest = rest.slice(text.length + 1);
+  }
   return h("div.recalled", rows);
 }
 
@@ -50,6 +53,8 @@ function line(item, explained, isBest) {
 function reasons(item) {
   // A derived line has one reason and no shares.
   if (!("retention" in item.signals)) return h("span.reason.derived", term("why", Object.keys(item.signals)[0]));
+  const stated = ["asked_for", "constraint", "successor"].find((name) => name in item.signals);
+  if (stated) return h("span.reason.derived", term("why", stated));
   const shares = {};
   for (const [name, share] of Object.entries(item.signals)) {
     const [family] = FAMILIES.find(([, pattern]) => pattern.test(name));
@@ -63,5 +68,6 @@ function reasons(item) {
 
 function figures(item) {
   const signals = Object.entries(item.signals).map(([name, share]) => `${name} ${share.toFixed(2)}`);
-  return `${t("why.figures", { score: item.score.toFixed(2), kept: percent(item.retention) })}\n${signals.join(", ")}`;
+  const shown = { score: item.score.toFixed(2), relevance: percent(item.relevance), kept: percent(item.retention) };
+  return `${t("why.figures", shown)}\n${signals.join(", ")}`;
 }
