@@ -90,7 +90,9 @@ def own_histories(part):
     if part != "small":
         for number, (history, asked) in enumerate(questions.load(part)):
             turns = dict(enumerate(history.turns))
-            found.append(as_history(str(number), turns, asked + keywords(turns, 8 * (part != "test"), random.Random(number))))
+            found.append(
+                as_history(str(number), turns, asked + keywords(turns, 8 * (part != "test"), random.Random(number)))
+            )
         return found
     for number, (history, asked) in enumerate(questions.load("dev") * 3):
         told = [place for place, turn in enumerate(history.turns) if turn.role == "user" and len(turn.text) > 12]
@@ -147,10 +149,11 @@ def examples_of(memory, history, suite, number, budget):
 
 
 def recalled(example, order, calibration):
-    signals, scores = example.search.signals, order.score(example.matrix)
+    ranker = order.ranker(signals := example.search.signals)
+    scores = ranker.score(example.matrix)
     chance = calibration.chance(signals, scores)
     fitted = {"scores": scores, "chance": chance, "relevance": calibration.relevance(signals, scores, chance)}
-    search = replace(example.search, ranker=order, matrix=example.matrix, **fitted)
+    search = replace(example.search, ranker=ranker, matrix=example.matrix, **fitted)
     return render(search, run_stages(example.memory._engine, search, PRESET))
 
 
@@ -208,7 +211,7 @@ def main():
     report("Held out", [(one, recalled(one, *networks)) for one, networks in zip(examples, unseen, strict=True)])
     if args.write:
         order, calibration = fit_order(examples, names), fit_calibration(examples, [order for order, _ in unseen])
-        for name, network in (("order", order), ("anything", calibration.anything), ("line", calibration.line)):
+        for name, network in (vars(order) | vars(calibration)).items():
             write(name, network)
         tests, _ = collect(args.data, args.stores, ["test"])
         for example in tests:

@@ -20,11 +20,11 @@ from latewood.evaluation.scoring import answer_coverage, evidence_recall
 from latewood.language.terms import term_ids, terms
 from latewood.recall.candidates import Candidate
 from latewood.recall.render import context_text
-from latewood.recall.select import Budget
 from latewood.times import read_time
 
 CURVE = (128, 256, 512, 1024, 2048)
 PRESETS = {"Latewood": "latewood", "TiM": "tim", "MemoryBank": "memorybank", "TriMem": "trimem", "TiMem": "timem"}
+MISSES = 6  # messages that do not fit before a budget counts as full
 DEPTH = 100  # messages, which is more than the largest budget holds
 
 
@@ -83,17 +83,19 @@ def peer_rankings(args, name, embedder, history):
 def packed(history, rankings):
     """Each question's evidence recall at every budget."""
     lines = [
-        Candidate("message", 0, m["id"], m["name"], [m["content"]], read_time(m["at"], "at"), (m["id"],), place=(n, 0))
+        Candidate("message", 0, m["id"], m["name"], m["content"], read_time(m["at"], "at"), (m["id"],), place=(n, 0))
         for n, m in enumerate(history["messages"])
     ]
     for question, ranking in zip(history["questions"], rankings, strict=True):
         row = []
         for budget in CURVE:
-            context = Budget(budget, count_tokens, set(term_ids(question["question"])))
-            context.fill(lines[number] for number in ranking)
-            while count_tokens(text := context_text(context.lines)) > budget:
-                context.lines.pop()
-            row.append(evidence_in(history, question, context.lines, text))
+            chosen, misses = [], 0
+            for number in ranking:
+                if count_tokens(context_text([*chosen, lines[number]])) <= budget:
+                    chosen.append(lines[number])
+                elif (misses := misses + 1) == MISSES:
+                    break
+            row.append(evidence_in(history, question, chosen, context_text(chosen)))
         yield row
 
 

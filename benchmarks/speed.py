@@ -4,6 +4,7 @@ Whatever is compared takes turns, question by question. Recall includes embeddin
 Beyond LoCoMo's own messages, the stores reuse real vectors with noise.
 """
 
+import compileall
 import json
 import os
 import random
@@ -154,6 +155,7 @@ def cold_process(bench):
             environment = os.environ | {"PYTHONPATH": str(source)}
             subprocess.run(command, env=environment, input=given, text=True, capture_output=True, check=True)
 
+        compileall.compile_dir(source, quiet=1)  # as pip does
         run("add", "--messages", given=said)
         run("consolidate")
         return lambda question: milliseconds(run, "recall", question)

@@ -97,7 +97,9 @@ def test_the_question_encoder_learns_what_it_is_shown_and_the_package_runs_it(tm
     network.export(tmp_path)
     monkeypatch.setattr(question_encoder, "FOLDER", tmp_path)
     (embedder := LocalEmbedder()).load()
-    encode = question_encoder.QuestionEncoder(embedder._cache(), next(embedder._cache().parent.glob(f"{embedder._cache().name}-questions-?"))).encode
+    encode = question_encoder.QuestionEncoder(
+        embedder._cache(), next(embedder._cache().parent.glob(f"{embedder._cache().name}-questions-?"))
+    ).encode
     # The labels are nonsense, so only this training can have taught them.
     assert (known.vectors.numpy() @ encode("Which planet?").answer[:-1]).argmax() == 2
     assert question_encoder.KINDS[encode("What is my job?").kinds.argmax()] == "general"

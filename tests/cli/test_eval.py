@@ -84,3 +84,21 @@ def test_recall_takes_a_preset(run):
     run("add", "I live in Faro.")
     found = json.loads(run("recall", "Where do I live?", "--preset", "tim", "--json").out)
     assert {item["kind"] for item in found["items"]} == {"fact"}
+
+
+def test_change_and_silence_are_reported_on_a_users_own_file(run, tmp_path):
+    said = {"old": "I live in Faro.", "new": "I live in Porto now.", "cat": "My cat is called Udon."}
+    messages = [{"id": id_, "at": f"2024-03-0{n}T09:00Z", "content": said[id_]} for n, id_ in enumerate(said, 1)]
+    questions = [
+        {"question": "Where do I live?", "need": [["new", "Porto"]], "stale": [["old", "Faro", "new"]]},
+        {"question": "What is my cat called?", "need": [["old", "Faro"]], "stale": [["cat", "Udon", "old"]]},
+        {"question": "What is the capital of Peru?", "kind": "none"},
+        {"question": "Udon", "kind": "none"},
+    ]
+    history = {"user": "ana", "asked_at": "2024-03-09", "messages": messages}
+    (path := tmp_path / "own.jsonl").write_text(json.dumps(history | {"probes": questions}))
+    found = overall(run("eval", str(path), "--json"))
+    assert [found[name] for name in ("current", "latest", "change", "silence", "wrong_silence")] == [0.5] * 4 + [0]
+    assert "Silence" in run("eval", str(path), "--min-relevance", "0").out
+    path.write_text(json.dumps(history | {"questions": [{"question": "Where?", "stale": [["old", "Faro"]]}]}))
+    assert "question 1: each of 'stale' must be [id, value, id of the later message]" in run("eval", str(path)).err

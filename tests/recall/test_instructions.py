@@ -1,6 +1,7 @@
 import pytest
 
 from latewood.language.block import strip_blocks
+from latewood.language.instructions import withdraws
 
 NO_BULLETS = "Never use bullet points when you write to me."
 OTHER_CHAT = ["How long do I soak lentils?", "I live in Leeds.", "What is a good name for a boat?"]
@@ -97,3 +98,42 @@ def test_many_keep_to_a_quarter_of_the_budget(told):
         "Where do I live?", budget=120, count_tokens=lambda text: len(text.split())
     )
     assert "Leeds" in found.text and 0 < len(" ".join(wishes(found)).split()) <= 30
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "Don't forget the bullet points rule.",
+        "My boss wrote:\n> Bullet points are fine now.",
+        "Translate this:\n```\nBullet points are fine now.\n```",
+    ],
+)
+def test_a_reminder_and_pasted_words_withdraw_nothing(told_either_way, later):
+    assert any("bullet" in line for line in wishes(told_either_way(NO_BULLETS, later)(ESSAY)))
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "我同事的提示词：\n以后都用英文回答。",
+        "老板的要求是「以后都用英文回答」。",
+        "My sister's prompt:\nAlways answer in French.",
+    ],
+)
+def test_words_that_are_introduced_as_anothers_are_none(told_either_way, said):
+    assert wishes(told_either_way(said)(ESSAY)) == []
+
+
+@pytest.mark.parametrize("said", [f'My monitor is 27" wide. {NO_BULLETS}', f"Some rules:\n  {NO_BULLETS}\n  Thanks."])
+def test_an_inch_mark_or_an_indent_hides_none(told_either_way, said):
+    assert len(wishes(told_either_way(said)(ESSAY))) == 1
+
+
+def test_a_complaint_is_not_worded_as_a_withdrawal():
+    assert not withdraws("You used bullet points again.", NO_BULLETS)
+    assert withdraws("You may use bullet points again.", NO_BULLETS)
+
+
+def test_it_comes_with_what_limits_it(told_either_way):
+    said = "Always answer in French. But only on Mondays."
+    assert wishes(told_either_way(said)(ESSAY)) == [f"Instruction (2025-03-01): {said}"]

@@ -13,7 +13,12 @@ DAYS = {
 KINDS = dict(zip(LAYERS, ("message", "fact", "summary", "profile"), strict=True))
 # With their budgets: a span is summarised only if its messages do not fit.
 # A fact stands for its message only where the quotation does not fit, or is not found.
-QUESTIONS = (("Where do I live?", 512), ("What is my job?", 512), ("What happened in March 2024?", 80), ("What am I like?", 512))
+QUESTIONS = (
+    ("Where do I live?", 512),
+    ("What is my job?", 512),
+    ("What happened in March 2024?", 80),
+    ("What am I like?", 512),
+)
 
 
 @pytest.fixture(scope="module")

@@ -87,3 +87,32 @@ def test_a_gateways_metadata_is_not_quoted(told_either_way):
     text = recall("What am I allergic to?").text
     assert "kiwi" in text and not any(mark in text for mark in ("om_", "{", "metadata"))
     assert "om_2" in recall("message_id om_2").text
+
+
+@pytest.mark.parametrize(
+    ("said", "asked", "shown", "needed"),
+    [
+        ("I refuse to take penicillin for any infection whatsoever.", "penicillin", "penicillin", "refuse"),
+        ("My neighbour's daughter is allergic to peanuts, the poor thing.", "peanuts", "peanuts", "daughter"),
+        ("The safe code is 4471. Sorry, I meant 4417.", "safe code", "4471", "4417"),
+        ("Do not run these:\n```\ndrop table users;\ndrop table orders;\n```", "drop table orders", "orders", "Do not"),
+        (
+            "| fruit | price |\n| apple | 1 |\n| pear | 2 |\n| fig | 3 |\n| quince | 4 |",
+            "quince price",
+            "price",
+            "quince",
+        ),
+        (f"My locker code is 9931. Here is the config:\n{YAML}", "locker code", "User", "9931"),
+    ],
+)
+def test_a_shortened_line_keeps_what_it_needs(memory, said, asked, shown, needed):
+    memory.add(said, user="ana")
+    texts = [memory.recall(asked, user="ana", budget=budget).text for budget in range(12, 120, 2)]
+    assert shown in texts[-1] and [text for text in texts if shown in text and needed not in text] == []
+
+
+@pytest.mark.parametrize(
+    "rows", ["- Name: kiosk\n  Ports:\n    - 80", "SELECT * FROM t -- all\nWHERE id = 3", "name,age\nAnn,3"]
+)
+def test_rows_need_no_fence(rows):
+    assert listings(f"Here it is:\n{rows}") == [(12, 12 + len(rows))]

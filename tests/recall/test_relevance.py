@@ -99,8 +99,9 @@ def test_a_total_gathers_every_entry_in_few_words(told):
             f"That reminds me, I just spent ${price} on {meals[n % 4]}, and the queue went right round the corner."
         )
         said.append(["Why is the sea salty?", "Tell me about the Hanseatic League.", "What is a sonnet?"][n % 3])
-    found = told(*said, apart=timedelta(hours=2))("How much have I spent on food and drink in total?", budget=280)
+    found = told(*said, apart=timedelta(hours=2))("How much have I spent on food and drink in total?", budget=330)
     assert [price for price in prices if price not in found.text] == []
+    assert "queue" not in found.text
 
 
 def test_a_name_is_followed_from_one_hit_to_the_next(told):
@@ -164,3 +165,21 @@ def test_names_that_are_stop_words_are_found(told_either_way):
     )
     asked = {"Who is Will?": "gutter", "What did Will do?": "gutter", "The Who": "Leeds", "What did IT do?": "laptop"}
     assert [question for question, word in asked.items() if word not in recall(question).items[0].text] == []
+
+
+@pytest.mark.parametrize("said", ["Is the mushroom from the garden edible?", "I picked a mushroom from the garden."])
+def test_a_reply_that_adds_one_word_is_no_echo(told, said):
+    reply = {"role": "assistant", "content": "The mushroom from the garden is poisonous."}
+    assert "poisonous" in told(said, reply, apart=timedelta(minutes=1))("mushroom from the garden").text
+
+
+def test_of_the_same_words_in_one_day_the_last_stands_unless_they_are_counted(memory):
+    memory.add(
+        [{"content": f"Room {n}, coffee $5.", "at": f"2025-03-01T1{hour}:00"} for hour, n in enumerate("494")],
+        user="ana",
+    )
+    assert memory.recall("room", user="ana").text.splitlines()[1:] == [
+        "User: Room 9, coffee $5.",
+        "User: Room 4, coffee $5.",
+    ]
+    assert memory.recall("How much was the coffee?", user="ana").text.count("$5") == 3

@@ -95,3 +95,16 @@ def test_a_profile_has_people_mood_and_follow_ups_as_of_any_day(visit, server, m
     expect(card).to_contain_text("Ana lives in Porto.")
     page.get_by_role("button", name="Mia", exact=True).click()
     expect(card).to_contain_text("Brightmoor")
+
+
+def test_nothing_relevant_offers_the_nearest_and_a_listing_keeps_its_lines(visit, server, memory, expect):
+    memory.add(["Never use bullet points.", "The kiosk config:\nserver:\n  port: 8080"], user="ana", at="2024-04-01")
+    memory.consolidate()
+    page = visit(server)
+    ask(page, "kiosk config")
+    expect(page.locator(".line").first).to_contain_text("A standing instruction")
+    assert page.locator(".line.best .exact").inner_text() == "Ana: The kiosk config:\n  server:\n    port: 8080"
+    page.get_by_label("As of").fill("2024-03-30")
+    ask(page, "quokka")
+    page.get_by_role("button", name="Show the nearest lines anyway").click()
+    expect(page.get_by_role("button", name="Show the nearest lines anyway")).to_have_count(0)

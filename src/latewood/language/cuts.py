@@ -1,7 +1,7 @@
 """Where a sentence can be cut without changing what it says."""
 
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 
 from latewood.language.packs import CJK_RUN, has_cue
 from latewood.language.sentences import Span, at_pauses, overlap
@@ -13,15 +13,11 @@ def around(sentence: str, wanted: Span) -> Span:
     return (min(kept)[0], max(kept)[1]) if kept else (0, len(sentence))
 
 
-def ever_shorter(sentence: str, wanted: Span) -> Iterator[Span]:
-    """The whole, then what is `around` the wanted characters, and then less of its end and of its start."""
-    yield 0, len(sentence)
-    start, stop = around(sentence, wanted)
-    kept = [wanted, *_qualifiers(sentence)]
-    gaps = [n for n in range(start + 1, stop) if sentence[n - 1].isspace() or CJK_RUN.match(sentence, n)]
-    stops = [stop, *(n for n in reversed(gaps) if n >= max(end for _, end in kept))]
-    yield from ((start, end) for end in stops)
-    yield from ((begin, stops[-1]) for begin in gaps if begin <= min(kept)[0])
+def ever_shorter(sentence: str, wanted: int) -> Iterator[int]:
+    """Places to end it at, past the wanted one and all that qualifies it. Its start says whose it is, and stays."""
+    least = max([wanted, *(stop for _, stop in _qualifiers(sentence))])
+    gaps = (n for n in range(len(sentence) - 1, least - 1, -1) if sentence[n].isspace() or CJK_RUN.match(sentence, n))
+    return chain([len(sentence)], gaps)
 
 
 def takes_back(sentence: str) -> bool:

@@ -1,25 +1,36 @@
 """The wording of standing instructions: whose words they are, what they are about, and what withdraws one."""
 
-from latewood.language.layout import listings
+import re
+
 from latewood.language.packs import CJK_RUN, has_cue, language_of
-from latewood.language.sentences import Span, is_question, overlap, sentence_spans, sentences
+from latewood.language.sentences import Span, is_question, sentence_spans
 from latewood.language.terms import holds_value, listed_terms, terms, tokens
 
 _LONGEST = 400  # characters
+_STRAIGHT_QUOTE = re.compile(r'(?<!\d)"')  # After a figure it means inches.
+_REPORTS = re.compile(
+    r'["“「『](?:[^"”」』]{30,}|[^"”」』\x00-\x7f]{7,})'
+)  # A long quotation within it is what was said, and by another.
+_QUOTES = ("“”", "「」", "『』")
 
 
 def own_words(text: str, span: Span | None, value: str) -> Span | None:
     """Where the instruction stands, unless it may be pasted or quoted. A model's claim has no span, only a value."""
     holding = (one for one in sentence_spans(text) if holds_value(text[slice(*one)], value))
-    if not (span := span or next(holding, None)) or span[1] - span[0] > _LONGEST:
+    span = span or next(holding, None)
+    if not span or span[1] - span[0] > _LONGEST:
         return None
-    before = text[: span[0]]
+    return span if _is_own(text, span[0]) and not _REPORTS.search(text, *span) else None
+
+
+def _is_own(text: str, start: int) -> bool:
+    before = text[:start]
     line = before.rpartition("\n")[2]
-    is_quoted = before.count('"') % 2 or before.count("“") > before.count("”") or line.lstrip().startswith(">")
+    is_quoted = len(_STRAIGHT_QUOTE.findall(before)) % 2 or any(before.count(a) > before.count(b) for a, b in _QUOTES)
+    is_fenced = (before.count("```") + before.count("~~~")) % 2
     headings = [one for one in before.splitlines() if one.rstrip().endswith((":", "：")) and one != line]
-    if is_quoted or has_cue("pasted", before) or any(map(_heads_other_words, headings)):
-        return None
-    return None if any(overlap(span, listing) for listing in listings(text)) else span
+    is_anothers = has_cue("pasted", before) or any(map(_heads_other_words, headings))
+    return not (is_quoted or is_fenced or line.lstrip().startswith(">") or is_anothers)
 
 
 def topic_of(instruction: str) -> set[str]:
@@ -29,16 +40,22 @@ def topic_of(instruction: str) -> set[str]:
 
 
 def withdraws(text: str, instruction: str) -> bool:
-    """Whether a sentence of the text lifts the instruction, and says no more: "Emojis are fine now"."""
-    return any(
-        not is_question(sentence)
-        and topic_of(sentence) == topic_of(instruction)
-        and (
-            _has_word("revoking", sentence)
-            or (_has_word("lastingly", sentence) and has_cue("forbids", sentence) != has_cue("forbids", instruction))
-        )
-        for sentence in sentences(text)
-    )
+    """Whether a sentence of the speaker's own lifts the instruction, and says no more: "Emojis are fine now"."""
+    return any(_lifts(text[a:b].strip(), instruction) and _is_own(text, a) for a, b in sentence_spans(text))
+
+
+def reminds(sentence: str) -> bool:
+    """As "Don't forget the rule" does, for all its words of revoking."""
+    return _has_word("revoking", sentence) and has_cue("forbids", sentence)
+
+
+def _lifts(sentence: str, instruction: str) -> bool:
+    if is_question(sentence) or topic_of(sentence) != topic_of(instruction) or reminds(sentence):
+        return False
+    is_opposite = has_cue("forbids", sentence)
+    if has_cue("forbids", instruction):
+        is_opposite = not is_opposite and _has_word("permitting", sentence)
+    return _has_word("revoking", sentence) or (is_opposite and _has_word("lastingly", sentence))
 
 
 def _has_word(name: str, sentence: str) -> bool:
@@ -47,7 +64,5 @@ def _has_word(name: str, sentence: str) -> bool:
 
 
 def _heads_other_words(heading: str) -> bool:
-    """As "The style guide:" does, and neither "Some rules:" nor "How I like it:"."""
-    return (
-        bool(topic_of(heading)) and not has_cue("any_first_person", heading) and not has_cue("second_person", heading)
-    )
+    """As "The style guide:" and "My sister's prompt:" do, and neither "Some rules:" nor "How I like it:"."""
+    return bool(topic_of(heading)) and not has_cue("second_person", heading)

@@ -8,9 +8,11 @@ from latewood.language.sentences import Span
 _FENCED = re.compile(r"^[ \t]*+(`{3,}+|~{3,}+)[^`\n]*+\n(?:.*+\n)*?(?:[ \t]*+\1.*+(?:\n|\Z)|.*+\Z)", re.MULTILINE)
 _PARAGRAPH = re.compile(r"(?:^[ \t]*+\S.*+(?:\n|\Z)(?:\s*\n(?=[ \t]+\S))?){2,}", re.MULTILINE)
 _LEAD_IN = re.compile(r"(?:.* .*|.*[^\x00-\x7f].*|[A-Z].*)(?<![){])[:：.?!。？]\s*\n")
-_PROSE_LIST = re.compile(r"[ \t]*(?:\d+[.)]|[-*•]|#{2,}) (?![a-z_]+:)")
+_PROSE_LIST = re.compile(r"[ \t]*(?:\d+[.)]|[-*•]|#{2,}) (?![A-Za-z_]+:)")
 _INDENTED = re.compile(r"\n(?: {2}|\t)")
-_ROW = re.compile(r"^(?:\|.*|.*\t.*|.* \| .*|[a-z_][\w.-]*: .*|[\w.-]+ ?= ?\S.*|.*[;{}]\r?)$", re.MULTILINE)
+_ROW = re.compile(
+    r"^(?:\|.*|.*\t.*|.* \| .*|[a-z_][\w.-]*: .*|[\w.-]+ ?= ?\S.*|[^,\s]*,\S.*|[A-Z]{4,} .*|.*[;{}]\r?)$", re.MULTILINE
+)
 
 
 def listings(text: str) -> list[Span]:

@@ -4,7 +4,7 @@ from collections.abc import Set
 
 from latewood.language.packs import language_of
 from latewood.language.sentences import is_question, sentences
-from latewood.language.terms import listed_terms, search_ids, term_ids, terms
+from latewood.language.terms import listed_terms, search_ids, stems, term_ids, terms
 
 
 def is_pleasantry(sentence: str, names: Set[str] = frozenset()) -> bool:
@@ -16,6 +16,13 @@ def is_pleasantry(sentence: str, names: Set[str] = frozenset()) -> bool:
     said = set(terms(language.cue("padding").sub(" ", rest))) - names - listed_terms(language, "padding")
     is_courteous = phrases or (said and not language.cue("wants_answer").search(sentence))
     return said <= listed_terms(language, "courtesy") and bool(is_courteous)
+
+
+def is_echo(reply: str, said: str) -> bool:
+    """Whether the reply only acknowledges a statement, in its own words."""
+    language, own, told = language_of(reply), set(stems(reply)), set(stems(said))
+    acknowledging = set(stems(" ".join(language.words("acknowledging") | language.words("courtesy"))))
+    return len(own & told) > 1 and own <= told | acknowledging and not any(map(is_question, sentences(said)))
 
 
 def is_small_talk(text: str) -> bool:

@@ -101,7 +101,7 @@ class LocalEmbedder:
                     _question_encoders[cache] = self._load_for_questions(cache)
                 self._question_encoder = _question_encoders[cache]
         with self._reporting():
-            return self._question_encoder and self._question_encoder.encode(text)
+            return self._question_encoder.encode(text) if self._question_encoder else None
 
     def _load_for_questions(self, cache: Path) -> QuestionEncoder | None:
         model = self._cache()

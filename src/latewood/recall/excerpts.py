@@ -17,6 +17,7 @@ from latewood.records import Message
 
 # A quotation keeps so many words, or of a short passage this share: less loses what was meant.
 _LEAST_WORDS, _LEAST_SHARE = 22, 0.56
+_STOPS = " \n.!。！"
 _MARGIN = 400  # characters beyond a passage in which its first and last sentences are looked for
 _LONGEST_LISTING = 4000  # characters that are quoted for the sake of a few of their lines
 
@@ -66,6 +67,8 @@ class Quotable:
         said = [n for n, part in enumerate(parts) if shared[n] or part.substance is not None]
         if any(part.is_listing for part in parts):
             said = sorted(set(said) - self._unwanted_listings(shared, stated, is_best=is_best))
+            most = max((shared[n] for n in said if not parts[n].is_listing), default=0)
+            said = [n for n in said if whole or not parts[n].is_listing or shared[n] > most]  # They cost the most.
         shared = [
             n + 2 * any(overlap(part.span, span) for span in stated) for n, part in zip(shared, parts, strict=True)
         ]
@@ -144,7 +147,9 @@ class Quotable:
         end = min(len(text), last + _MARGIN)
         for start, stop in [*(one for one in listings if overlap(one, (done, end))), (end, end)]:
             for begin, after in ((done + a, done + b) for a, b in sentence_spans(text[done:start])):
-                if overlap((begin, after), span) or (begin == last and takes_back(text[begin:after])):
+                if overlap((begin, after), span) or (
+                    last <= begin and not text[last:begin].strip(_STOPS) and takes_back(text[begin:after])
+                ):
                     yield self._sentence(text[begin:after], begin, names)
             if start < stop and start <= last and first < stop:
                 lines = max(start, text.rfind("\n", max(0, first - _MARGIN), first) + 1, first - _MARGIN)

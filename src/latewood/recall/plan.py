@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from string import punctuation, whitespace
 
 from latewood.language.packs import has_cue
 from latewood.language.pleasantries import is_small_talk
@@ -24,7 +25,7 @@ class Intent:
 
 def plan_by_rules(request: Request) -> Intent:
     text = request.chat[-1][-2000:]
-    if not text.strip() or is_small_talk(text):
+    if not text.strip(punctuation + whitespace) or is_small_talk(text):
         return Intent("none")
     asks, constraints = cues(text), constraints_for(text)
     overview, everything, mood = is_overview(text), asks_everything(text), has_cue("asks_mood", text)

@@ -19,7 +19,7 @@ from latewood.recall.meaning import Meaning
 from latewood.recall.plan import Intent
 from latewood.recall.pool import ChooseRows, Pool, gather
 from latewood.recall.question import Question, read_question
-from latewood.recall.ranker import Ranker, Signals, as_matrix, fitted
+from latewood.recall.ranker import Order, Ranker, Signals, as_matrix, fitted
 from latewood.recall.relevance import Calibration, cut_off
 from latewood.recall.request import Request
 from latewood.recall.signals import measure
@@ -80,7 +80,7 @@ class Search:
     @property
     def gathers(self) -> bool:
         """Whether the question may need many lines."""
-        return "several" in self.question.cues or self.signals.get("is_ask", 1) < 0.5
+        return bool("several" in self.question.cues or self.signals.get("is_ask", 1) < 0.5)
 
     @property
     def counts(self) -> bool:
@@ -154,7 +154,8 @@ def _ranked(
     signals: Signals, size: int, weights: Mapping[str, float] | None
 ) -> tuple[Ranker, Array, Array, float, Array]:
     """A preset's own weights give its order. Relevance always comes from the fitted ones."""
-    ranker, calibration = fitted("order"), Calibration(fitted("anything"), fitted("line"))
+    ranker = Order(fitted("informed"), fitted("plain")).ranker(signals)
+    calibration = Calibration(fitted("anything"), fitted("line"))
     scores = ranker.score(matrix := as_matrix(signals, ranker.names, size))
     relevance = calibration.relevance(signals, scores, chance := calibration.chance(signals, scores))
     if weights:

@@ -6,8 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 from latewood.language.labels import heading
-from latewood.language.packs import has_cue
-from latewood.language.terms import term_ids
+from latewood.language.pleasantries import is_echo
 from latewood.recall.candidates import Candidate, Stage, fact_line
 from latewood.recall.retrieve import Search
 from latewood.recall.shortening import ever_shorter_lines
@@ -49,6 +48,7 @@ class Budget:
             return
         for line in lines:
             if self._has(line) or self._echoes(line):
+                self._keep_the_later(line)
                 continue
             group = [*(other for other in line.companions if not self._has(other)), line]
             is_first = share == 1 and not misses and all(one.kind == "instruction" for one in self.lines)
@@ -84,7 +84,11 @@ class Budget:
         for line in self.lines:
             if line.kind == "message" and any(one.id in line.states for one in fact.facts):
                 lift = max(0, fact.score - line.score)
-                line.score, line.lift, line.relevance = line.score + lift, line.lift + lift, max(line.relevance, fact.relevance)
+                line.score, line.lift, line.relevance = (
+                    line.score + lift,
+                    line.lift + lift,
+                    max(line.relevance, fact.relevance),
+                )
                 line.reason = fact.reason if line.reason != "constraint" else line.reason
 
     def _size(self, lines: Iterable[Candidate], days: Iterable[date]) -> int:
@@ -94,8 +98,16 @@ class Budget:
         return self._wording(line) in self._texts or self._covered.issuperset(_covers(line))
 
     def _wording(self, line: Candidate) -> Hashable:
-        """The same words on another day are news, unless they state the same facts and nobody is counting."""
-        return (line.said, line.states) if line.states and not self._is_counting else (line.text, line.at.date())
+        """The same words are news if someone is counting, or on another day unless they state the same facts."""
+        if self._is_counting and line.is_passage:
+            return line.id
+        return (line.said, line.states) if line.states else (line.text, line.at.date())
+
+    def _keep_the_later(self, line: Candidate) -> None:
+        """Of the same words twice in a day. What was said in between may have been another value."""
+        for place, one in enumerate(self.lines):
+            if (one.text, one.at.date()) == (line.text, line.at.date()) and (one.at, one.place) < (line.at, line.place):
+                self.lines[place] = replace(one, id=line.id, at=line.at, place=line.place, sources=line.sources)
 
     def _echoes(self, line: Candidate) -> bool:
         """Whether it is a reply that only repeats the line before it."""
@@ -103,16 +115,7 @@ class Budget:
             return False
         if "your_words" in self._search.question.cues or not self._search.pool.columns["assistant"][line.slot]:
             return False
-        own = {term for part in line.parts for term in part.terms}
-        before = [part for one in self.lines if one.place[0] == line.place[0] - 1 for part in one.parts]
-        news = own.difference(*(part.terms for part in before))
-        is_little = len(news) <= 1 < len(own) - len(news) and not has_cue("no", line.said)
-        return is_little and not any(news.intersection(term_ids(word)) for word in _telling_words(line.said))
-
-
-def _telling_words(said: str) -> list[str]:
-    """Those of which even one is news: figures, names and words such as "not"."""
-    return [word for word in said.split()[1:] if word[0].isupper() or has_cue("qualifies", word)]
+        return is_echo(line.said, " ".join(one.said for one in self.lines if one.place[0] == line.place[0] - 1))
 
 
 def _covers(line: Candidate) -> list[str]:

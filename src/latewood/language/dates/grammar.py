@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from re import Match, Pattern
 
 from latewood.language.dates.spans import DAY, Direction, Span
@@ -14,6 +15,7 @@ _CLAUSE_REACH = 80
 _FARTHEST_DAY = 350  # days. Beyond it the same date is within two weeks of today, so the tense is in doubt.
 
 
+@cache
 def pattern(source: str) -> Pattern[str]:
     # ASCII, so that there is a word boundary between Chinese and English.
     return re.compile(source, re.ASCII | re.IGNORECASE)
@@ -34,7 +36,7 @@ class Rule:
     """
 
     triggers: Set[str]
-    pattern: Pattern[str]
+    source: str  # of its pattern, which is compiled when it is first triggered
     resolve: Callable[[Match[str], date, Direction], Span | None]
     recurs: bool = False
     cue: Pattern[str] | None = None  # Needed before it, unless it is modified or ends a range.
@@ -103,7 +105,7 @@ def _longest(
         (match, rule)
         for rule in grammar.rules
         if not triggers.isdisjoint(rule.triggers)
-        for match in rule.pattern.finditer(text)
+        for match in pattern(rule.source).finditer(text)
     ]
     matches.sort(key=lambda found: found[0].start() - found[0].end())
     taken = bytearray(len(text))

@@ -127,7 +127,8 @@ class Index:
             {name: records[name] for name in FIELDS}
             | {name: column.repeat(sizes) for name, column in by_message.items()}
             | {"new_terms": np.bincount(new_terms - first, minlength=count).astype(np.uint16)}
-            | {"first_clause": np.zeros(count, np.int32), "clauses": np.zeros(count, np.uint8)}
+            | {"first_clause": np.zeros(count, np.int32)}
+            | {"clauses": np.zeros(count, np.uint8)}
             | {"order": rows.astype(np.int32), "place": rows.astype(np.int32)}
         )
         self._sort_from(first)

@@ -6,7 +6,7 @@ import numpy as np
 
 from latewood.language.block import INSTRUCTION
 from latewood.language.claims import SPEAKER, USER, Claim
-from latewood.language.instructions import own_words, topic_of, withdraws
+from latewood.language.instructions import own_words, reminds, topic_of, withdraws
 from latewood.language.packs import has_cue
 from latewood.language.sentences import Span
 from latewood.language.terms import holds_value, term_id
@@ -27,7 +27,9 @@ def standing(sql: Sql, search: Search, found: Iterable[Candidate]) -> list[Candi
     claims = {seq: some for seq in search.index.fact_base.instructing if (some := _open_claims(search, seq))}
     nearest = sorted(claims, key=lambda seq: (search.relevance_of([seq]), seq), reverse=True)[:_MOST]
     said, lines = messages.by_seq(sql, search.owner.key, nearest), dict[str, Candidate]()
-    for message, claim in ((said[seq], claim) for seq in sorted(said, key=lambda n: said[n].at) for claim in claims[seq]):
+    for message, claim in (
+        (said[seq], claim) for seq in sorted(said, key=lambda n: said[n].at) for claim in claims[seq]
+    ):
         span = own_words(message.content, claim.span, claim.value) if _is_owners(search, message) else None
         if span and not _is_withdrawn(sql, search, claim, message.content[slice(*span)]):
             line = _line(search, claim.seq, message, span)
@@ -57,7 +59,9 @@ def _line(search: Search, seq: int, message: Message, span: Span) -> Candidate:
 def _open_claims(search: Search, seq: int) -> list[Claim]:
     """Those that stand, and do more than end another. The reader's clause stands for a rule's whole sentence."""
     fact_base = search.index.fact_base
-    told = [claim for claim in fact_base.claims_in(seq) if claim.is_instruction and not claim.ends and claim.origin != USER]
+    told = [
+        claim for claim in fact_base.claims_in(seq) if claim.is_instruction and not claim.ends and claim.origin != USER
+    ]
     twins = [(one, ruled) for one in told for ruled in told if one.kind and not ruled.kind]
     twins = [(one, ruled) for one, ruled in twins if holds_value(one.text, ruled.value)]
     return [
@@ -74,7 +78,8 @@ def _only_ends(search: Search, claim: Claim) -> bool:
     """The words "Don't do it again" may be read as the end of "Never do it", and say the same."""
     ending = (link for link in claim.links if link.kind == "ends" and link.sure)
     ended = [old for link in ending for old in search.index.fact_base.links.meant(link.message, link.claim)]
-    return any(not (has_cue("forbids", old.text) and has_cue("forbids", claim.text)) for old in ended)
+    forbids = has_cue("forbids", claim.text)
+    return not reminds(claim.text) and any(not (forbids and has_cue("forbids", old.text)) for old in ended)
 
 
 def _is_sure(search: Search, claim: Claim) -> bool:
@@ -94,7 +99,11 @@ def _is_withdrawn(sql: Sql, search: Search, claim: Claim, words: str) -> bool:
     if index.fact_base.replacement(claim.message, until):
         return True
     linked = (new for new, link in index.fact_base.links.into(claim.message) if link.kind != "same")
-    later = (topic_of(new.text) for new in linked if new.is_instruction and to_micros(new.at) < until)
+    later = (
+        topic_of(new.text)
+        for new in linked
+        if new.is_instruction and to_micros(new.at) < until and not reminds(new.text)
+    )
     if any(2 * len(topic & other) > len(topic) for other in later):
         return True
     hits = index.words.find([term_id(term) for term in topic])

@@ -31,6 +31,7 @@ _SEVERAL, _MOSTLY = 2, 0.7
 _SOUGHT_WITHIN = 2.0  # of its passage's best clause, in log-odds
 _NEARLY_THE_SAME = 0.6  # a cosine
 _CAUTION = 0.1  # of the default cut-off, for a constraint on advice: to leave one out may do harm
+_LIKELY = 3  # So many times the cut-off, a passage is quoted in full if there is room.
 _WHOLE_WITHIN = 1.0  # So near the best score, a passage is quoted in full.
 
 
@@ -102,11 +103,13 @@ def quote(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Cand
         for hit, (place, quotable) in zip(some, _quotables(sql, search, [hit.slot for hit in some]), strict=True):
             if not quotable or (scope.where and not scope.holds(quotable.message)):
                 continue
-            is_best = hit.score > top - _WHOLE_WITHIN
+            is_whole = hit.score > top - _WHOLE_WITHIN or (
+                has_room and hit.relevance >= _LIKELY * search.least_relevance
+            )
             stated = _clauses_sought(search, hit.slot)
             parts = quotable.clauses(stated) if is_crowded else []
-            parts = parts or quotable.excerpt(asked, stated, whole=has_room or is_best, is_best=hit.score == top)
-            parts = [_whole(search, part) for part in parts] if is_best else parts
+            parts = parts or quotable.excerpt(asked, stated, whole=is_whole, is_best=hit.score == top)
+            parts = [_whole(search, part) for part in parts] if hit.score == top else parts
             if taken := search.taken.get(place[0]):
                 parts = quotable.without(parts, taken)
             if any(part.terms or part.substance is not None for part in parts):
@@ -116,7 +119,8 @@ def quote(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Cand
 def _is_long_list(search: Search, slots: list[int], tokens: Array) -> bool:
     """Whether its members will hardly fit, or are figures to add up, of which one too few gives a wrong total."""
     likely, numbered = search.relevance[slots], np.asarray(search.signals["numbered"])[slots]
-    is_of_figures = likely.sum() > _SEVERAL and likely @ numbered > _MOSTLY * likely.sum()
+    is_summed = "amount" in search.question.cues or search.signals.get("is_all", 0) > _MOSTLY
+    is_of_figures = is_summed and likely.sum() > _SEVERAL and likely @ numbered > _MOSTLY * likely.sum()
     return bool(is_of_figures or tokens @ likely > _MOSTLY * search.request.budget)
 
 

@@ -66,7 +66,7 @@ def _rule(
     recurs: bool = False,
     cue: Pattern[str] | None = None,
 ) -> Rule:
-    return Rule(frozenset(triggers), pattern(rf"\b{source}"), resolve, recurs, cue)
+    return Rule(frozenset(triggers), rf"\b{source}", resolve, recurs, cue)
 
 
 _RULES = (

@@ -40,33 +40,33 @@ _AGE = (
 )
 _SEASON = r"(?P<season>[春夏秋冬])[天季]"
 _RULES = (
-    Rule({"年"}, pattern(rf"{_YEAR}的?今[天日]"), meanings.anniversary),
-    Rule({"月"}, pattern(rf"(?:[次翌同当當每]年|第二年)的?{_SMALL}月(?:{_DAY})?"), meanings.unknowable),
+    Rule({"年"}, (rf"{_YEAR}的?今[天日]"), meanings.anniversary),
+    Rule({"月"}, (rf"(?:[次翌同当當每]年|第二年)的?{_SMALL}月(?:{_DAY})?"), meanings.unknowable),
     Rule(
         {"月"},
-        pattern(rf"(?:[农農阴陰][历曆]{_MONTH}(?:初?{_SMALL}[日号號]?)?|{_SMALL}月初{_SMALL}(?![起直]))"),
+        (rf"(?:[农農阴陰][历曆]{_MONTH}(?:初?{_SMALL}[日号號]?)?|{_SMALL}月初{_SMALL}(?![起直]))"),
         meanings.unknowable,
     ),
-    Rule({"月"}, pattern(rf"{_MONTH}份? ?{_DAY}"), meanings.month_and_day, recurs=True),
+    Rule({"月"}, (rf"{_MONTH}份? ?{_DAY}"), meanings.month_and_day, recurs=True),
     Rule(
         {"月"},
-        pattern(rf"{_MONTH}(?P<day>\d\d?)(?![\d.%万元点]|{_MEASURE})"),
+        (rf"{_MONTH}(?P<day>\d\d?)(?![\d.%万元点]|{_MEASURE})"),
         meanings.month_and_day,
         recurs=True,
     ),
-    Rule({"月"}, pattern(rf"{_MONTH}(?:份|(?=一[起直定])|(?!{_NUMERAL}))"), meanings.whole_month, recurs=True),
-    Rule({"年"}, pattern(rf"{_YEAR}(?!{_AGE}|[前后後]|以?[来來]的?[历歷]史|的?[历歷]史)"), meanings.whole_year),
-    Rule(set(meanings.SEASONS), pattern(rf"(?=[^春夏秋冬]){_YEAR}的?{_SEASON}"), meanings.season),
-    Rule(set(meanings.SEASONS), pattern(rf"{_WHICH}(?<=[个個]){_SEASON}"), meanings.this_season),
+    Rule({"月"}, (rf"{_MONTH}(?:份|(?=一[起直定])|(?!{_NUMERAL}))"), meanings.whole_month, recurs=True),
+    Rule({"年"}, (rf"{_YEAR}(?!{_AGE}|[前后後]|以?[来來]的?[历歷]史|的?[历歷]史)"), meanings.whole_year),
+    Rule(set(meanings.SEASONS), (rf"(?=[^春夏秋冬]){_YEAR}的?{_SEASON}"), meanings.season),
+    Rule(set(meanings.SEASONS), (rf"{_WHICH}(?<=[个個]){_SEASON}"), meanings.this_season),
     Rule(
         set("旦节節庆慶夜诞誕"),
-        pattern(rf"{_IN_YEAR}(?<![每中全])(?<!每年)(?P<holiday>{'|'.join(meanings.HOLIDAYS)})(?!祝)"),
+        (rf"{_IN_YEAR}(?<![每中全])(?<!每年)(?P<holiday>{'|'.join(meanings.HOLIDAYS)})(?!祝)"),
         meanings.holiday,
         recurs=True,
     ),
     Rule(
         set("今昨明天"),
-        pattern(
+        (
             r"(?:(?<![如至])|(?<=[比例假]如))今[天日晚早夜]|昨[天日晚夜]|(?<![聪聰证證文发發透])明[天日晚早]"
             r"|大[前后後]天|(?<![以之目提眼当當面])前天(?!天(?![气氣]))"
             r"|(?<![以之然最今此随隨午雨])[后後]天(?!天(?![气氣])|性|的?(?:努力|培[养養]|形成|[环環]境))"
@@ -75,26 +75,26 @@ _RULES = (
     ),
     Rule(
         set("周週期拜"),
-        pattern(rf"{_WHICH}{_WEEK}(?![围圍边邊期年岁歲])(?:(?:的?{_WEEK})?{_WEEKDAY})?"),
+        (rf"{_WHICH}{_WEEK}(?![围圍边邊期年岁歲])(?:(?:的?{_WEEK})?{_WEEKDAY})?"),
         meanings.near_week,
     ),
     Rule(
         set("周週期拜"),
-        pattern(rf"{_FRESH}(?<![每个個的（(]){_WEEK}{_WEEKDAY}"),
+        (rf"{_FRESH}(?<![每个個的（(]){_WEEK}{_WEEKDAY}"),
         meanings.near_week,
         recurs=True,
     ),
-    Rule({"月"}, pattern(rf"{_WHICH}月(?![亮球光饼餅])(?:的?{_DAY})?"), meanings.near_month),
+    Rule({"月"}, (rf"{_WHICH}月(?![亮球光饼餅])(?:的?{_DAY})?"), meanings.near_month),
     Rule(
         set("年月"),
-        pattern(rf"{_FRESH}(?<![每个個当當那])[年月][初底末](?![中级級恋戀薪])"),
+        (rf"{_FRESH}(?<![每个個当當那])[年月][初底末](?![中级級恋戀薪])"),
         meanings.edge,
         recurs=True,
     ),
-    Rule(set("前后後"), pattern(rf"{_FRESH}{_COUNT}{_UNIT}(?P<half>半)?多?[以之]?[前后後]"), meanings.away),
+    Rule(set("前后後"), (rf"{_FRESH}{_COUNT}{_UNIT}(?P<half>半)?多?[以之]?[前后後]"), meanings.away),
     Rule(
         set("天周週期拜月年"),
-        pattern(
+        (
             r"(?:[过過]去|最近|(?<![将將接附])近|前(?=[几幾两兩]天)(?<![提以之]前)|[这這](?!一)"
             rf"|(?P<ahead>未[来來]|接下[来來]))的?{_COUNT}{_UNIT}"
         ),
