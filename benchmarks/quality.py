@@ -17,7 +17,7 @@ from suites import BUDGETS, count_tokens, histories
 
 from latewood import Memory
 from latewood.evaluation.scoring import answer_coverage, evidence_recall
-from latewood.language.terms import term_ids, terms
+from latewood.language.terms import terms
 from latewood.recall.candidates import Candidate
 from latewood.recall.render import context_text
 from latewood.times import read_time

@@ -147,6 +147,8 @@ def cold_process(bench):
     folder, root = bench.scratch(), Path(__file__).parents[1]
     subprocess.run(["git", "archive", "--output", folder / "release.zip", RELEASE, "src"], cwd=root, check=True)
     shutil.unpack_archive(folder / "release.zip", folder)
+    install = ["-m", "pip", "install", "--quiet", "--no-deps", "--target", folder / "src", "vaderSentiment"]
+    subprocess.run([sys.executable, *install], check=True, capture_output=True)  # Only the release needs it.
     said = json.dumps(bench.history(bench.size(600)), default=str)
 
     def timer(source, store):

@@ -11,7 +11,7 @@ _STRAIGHT_QUOTE = re.compile(r'(?<!\d)"')  # After a figure it means inches.
 _REPORTS = re.compile(
     r'["“「『](?:[^"”」』]{30,}|[^"”」』\x00-\x7f]{7,})'
 )  # A long quotation within it is what was said, and by another.
-_QUOTES = ("“”", "「」", "『』")
+_QUOTES = (("“", "”"), ("「", "」"), ("『", "』"))
 
 
 def own_words(text: str, span: Span | None, value: str) -> Span | None:

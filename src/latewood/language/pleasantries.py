@@ -1,10 +1,11 @@
 """Greetings, thanks and applause: the sentences that say nothing worth recalling."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
+from functools import cache
 
-from latewood.language.packs import language_of
+from latewood.language.packs import language_of, pack
 from latewood.language.sentences import is_question, sentences
-from latewood.language.terms import listed_terms, search_ids, stems, term_ids, terms
+from latewood.language.terms import listed_terms, search_ids, stems, term_id, term_ids, terms
 
 
 def is_pleasantry(sentence: str, names: Set[str] = frozenset()) -> bool:
@@ -16,6 +17,19 @@ def is_pleasantry(sentence: str, names: Set[str] = frozenset()) -> bool:
     said = set(terms(language.cue("padding").sub(" ", rest))) - names - listed_terms(language, "padding")
     is_courteous = phrases or (said and not language.cue("wants_answer").search(sentence))
     return said <= listed_terms(language, "courtesy") and bool(is_courteous)
+
+
+def may_be_pleasantry(sentence: str, ids: Sequence[int], names: Set[str]) -> bool:
+    """A quick test on its search terms, which most English sentences fail."""
+    return not sentence.isascii() or len(set(ids) - _courteous_ids()) <= 1 + min(2, len(names))
+
+
+@cache
+def _courteous_ids() -> frozenset[int]:
+    english = pack("en")
+    in_phrases = search_ids(english.cue("courtesy").pattern.replace(r"\b", " "))
+    listed = listed_terms(english, "courtesy") | listed_terms(english, "padding")
+    return frozenset([*in_phrases, *map(term_id, listed)])
 
 
 def is_echo(reply: str, said: str) -> bool:

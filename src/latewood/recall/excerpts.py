@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
+from typing import NamedTuple
 
 from latewood.language.block import indented
 from latewood.language.cuts import around, takes_back
 from latewood.language.dates import annotate_dates
 from latewood.language.labels import looks_like_ours
 from latewood.language.packs import has_cue, language_of
-from latewood.language.pleasantries import is_pleasantry
+from latewood.language.pleasantries import is_pleasantry, may_be_pleasantry
 from latewood.language.sentences import Span, is_question, overlap, sentence_spans
 from latewood.language.terms import count_words, search_ids
 from latewood.records import Message
@@ -22,8 +23,7 @@ _MARGIN = 400  # characters beyond a passage in which its first and last sentenc
 _LONGEST_LISTING = 4000  # characters that are quoted for the sake of a few of their lines
 
 
-@dataclass(frozen=True, slots=True)
-class Part:
+class Part(NamedTuple):
     """A sentence, or the lines of a listing."""
 
     span: Span  # in its message
@@ -37,7 +37,7 @@ class Part:
     whole: "Part | None" = None  # the listing that it is a piece of
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Quotable:
     """A passage, read as far as can be without the question."""
 
@@ -54,7 +54,8 @@ class Quotable:
         text = message.content
         extent = len(text) - len(text.lstrip()), len(text.rstrip())
         quotable = Quotable(replace(message, content=""), extent, (), timeless, timed)
-        return replace(quotable, parts=list(quotable._parts(text, span, listings, names)))
+        quotable.parts = list(quotable._parts(text, span, listings, names))
+        return quotable
 
     def excerpt(self, asked: Set[int], stated: Sequence[Span], *, whole: bool, is_best: bool) -> list[Part]:
         """The parts that bear on the question, and enough of the others to show what was meant.
@@ -69,11 +70,10 @@ class Quotable:
             said = sorted(set(said) - self._unwanted_listings(shared, stated, is_best=is_best))
             most = max((shared[n] for n in said if not parts[n].is_listing), default=0)
             said = [n for n in said if whole or not parts[n].is_listing or shared[n] > most]  # They cost the most.
-        shared = [
-            n + 2 * any(overlap(part.span, span) for span in stated) for n, part in zip(shared, parts, strict=True)
-        ]
         if whole or len(said) < 2:
             return [parts[n] for n in said]
+        for n in {n for span in stated for n in said if overlap(parts[n].span, span)}:
+            shared[n] += 2
         wanted, kept = min(_LEAST_WORDS, _LEAST_SHARE * sum(part.words for part in parts)), set()
         for n in sorted(said, key=lambda n: 0.1 * n - 2 * shared[n] - (parts[n].substance or 0)):
             if wanted <= 0 and shared[n] < 3:
@@ -109,11 +109,13 @@ class Quotable:
 
     def lines(self, parts: Sequence[Part]) -> list[tuple[str, bool]]:
         """Each run of prose and each listing, and whether it is one. An ellipsis shows every cut."""
-        pieces, done = [], self.extent[0]
+        pieces, done = list[tuple[str, bool]](), self.extent[0]
         for part in parts:
             pieces += [("… ", False)] * (part.span[0] > done) + [(part.text, part.is_listing)]
             done = part.span[1]
         pieces += [("…", False)] * (done < self.extent[1])
+        if not any(part.is_listing for part in parts):
+            return [("".join([text for text, _ in pieces]).rstrip(), False)]
         for n in range(1, len(pieces)):  # After a listing, a cut needs no label of its own.
             if pieces[n][0].strip() == "…" and pieces[n - 1][1] and (n + 1 == len(pieces) or pieces[n + 1][1]):
                 pieces[n] = "  …", True
@@ -121,6 +123,8 @@ class Quotable:
         return [(("\n" * listing).join(text for text, _ in run).rstrip(), listing) for listing, run in runs]
 
     def _with_what_qualifies(self, kept: Sequence[Part]) -> list[Part]:
+        if not any(part.takes_back for part in self.parts):
+            return list(kept)
         found: list[Part] = []
         own: list[Part] = []
         for part in self.parts:
@@ -160,10 +164,9 @@ class Quotable:
     def _sentence(self, said: str, start: int, names: Set[str]) -> Part:
         ids, habits = search_ids(said), [(begin - start, end - start) for begin, end in self.timeless]
         dated = annotate_dates(said, self.message.at.date(), timeless=habits) if self.timed else said
-        substance = None if not said.strip() or is_pleasantry(said, names) else _substance(said, len(ids))
-        return Part(
-            (start, start + len(said)), said, dated, ids, count_words(said), substance, takes_back=takes_back(said)
-        )
+        is_courtesy = not said.strip() or (may_be_pleasantry(said, ids, names) and is_pleasantry(said, names))
+        substance = None if is_courtesy else _substance(said, len(ids))
+        return Part((start, start + len(said)), said, dated, ids, count_words(said), substance, False, takes_back(said))
 
 
 def _listing(text: str, lines: Span, whole: Span, names: Set[str]) -> Part:

@@ -54,21 +54,27 @@ class VectorIndex:
         """The rows' vectors, and what to multiply each by to make it of unit length."""
         return self._vectors.take(rows, axis=0).astype(np.float32), self._scales.take(rows)
 
+    def has(self, rows: Array) -> Array:
+        return np.asarray(self._scales.take(rows) > 0)
+
+    def along(self, directions: Array, rows: Array) -> Array:
+        """Each direction times each row's unit vector. It is worked out in int8, which spares widening the rows."""
+        steps = np.abs(directions).max(axis=1, keepdims=True) / 127 + 1e-12
+        narrow = np.rint(directions / steps).astype(np.int8)
+        products = simsimd.cdist(narrow, self._vectors.take(rows, axis=0), "dot", out_dtype="float32")
+        return np.asarray(np.asarray(products) * steps * self._scales.take(rows))
+
     def sample(self) -> Array:
-        """Unit vectors from all over the memory, to tell what an ordinary cosine is."""
-        vectors, scales = self.take(np.arange(0, self._size, max(1, self._size // _SAMPLE)))
-        return np.asarray((vectors * scales[:, None])[scales > 0])
+        """Rows from all over the memory, to tell what an ordinary cosine is."""
+        rows = np.arange(0, self._size, max(1, self._size // _SAMPLE))
+        return np.asarray(rows[self.has(rows)])
 
     def nearest(self, query: Array, count: int, allowed: Array | None, *, exact: int = EXACT) -> Array:
         if (size := self._size if allowed is None else int(np.count_nonzero(allowed))) > exact:
             rows = self._shortlist(query, allowed, max(_SHORTLIST, int(size * _SHORTLIST_SHARE)))
         else:
             rows = np.arange(self._size) if allowed is None else np.flatnonzero(allowed)
-        cosines = np.zeros(len(rows), np.float32)
-        for start in range(0, len(rows), _CHUNK):
-            vectors, scales = self.take(rows[start : start + _CHUNK])
-            cosines[start : start + _CHUNK] = vectors @ query * scales
-        return np.asarray(rows[best(cosines, count)])
+        return np.asarray(rows[best(self.along(query[None], rows)[0], count)]) if len(rows) else rows
 
     def _shortlist(self, query: Array, allowed: Array | None, count: int) -> Array:
         """About `count` rows, the nearest by Hamming distance. A sample tells how near that is."""

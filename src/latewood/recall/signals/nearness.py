@@ -15,27 +15,27 @@ _FAR = 12  # log-odds below which nothing is told apart
 
 
 def by_meaning(pool: Pool, embedded: VectorIndex, asked: Meaning, rough: Array) -> Signals:
-    vectors, scales = embedded.take(pool.rows)
-    known, turns, sessions = scales > 0, pool.turns, pool.sessions
+    known, turns, sessions = embedded.has(pool.rows), pool.turns, pool.sessions
     if not known.any():
         return {}
     # A pool of a large memory is all near the question, so what is ordinary must be learnt elsewhere.
-    others = embedded.sample() if pool.is_partial else None
+    others = embedded.sample() if pool.is_partial else pool.rows[:0]
+    rows, size = np.concatenate([pool.rows, others]), len(known)
 
-    def standard(direction: Array) -> tuple[Array, Array]:
-        """Cosines and their z-scores. The floor on the spread keeps a memory of a few lines calm."""
-        cosines = vectors @ direction * scales
-        ordinary = others @ direction if others is not None and len(others) else cosines[known]
+    def standard(cosines: Array) -> Array:
+        """Z-scores. The floor on the spread keeps a memory of a few lines calm."""
+        ordinary = cosines[size:] if len(others) else cosines[known]
         mean = float(ordinary.sum()) / len(ordinary)
         spread = max(0.05**2, float(ordinary @ ordinary) / len(ordinary) - mean**2) ** 0.5
-        return cosines, (cosines - mean) / spread * known
+        return np.asarray((cosines[:size] - mean) / spread * known)
 
     centre = embedded.centre()
-    (cosines, meaning), (_, typical) = standard(asked.vector), standard(centre)
+    sought = np.zeros(0) if asked.answers is None else asked.answers[:, :-1]
+    products = embedded.along(np.array([asked.vector, centre, *sought]), rows)
+    cosines, meaning, typical = products[0, :size], standard(products[0]), standard(products[1])
     signals: Signals = {"embedded": 1.0, "similarity": cosines, "meaning": meaning, "typical": typical}
     if asked.answers is not None and asked.kinds is not None:
-        answer = _above_the_floor((asked.answers[:, :-1] @ vectors.T * scales + asked.answers[:, -1:]).max(axis=0))
-        answer *= known
+        answer = _above_the_floor((products[2:, :size] + asked.answers[:, -1:]).max(axis=0)) * known
         by_turn, rough = turns.most(answer), rough + 2 * answer
         signals |= dict(zip(OF_KINDS, asked.kinds.tolist(), strict=True)) | {
             "encoded": 1.0,
@@ -46,10 +46,11 @@ def by_meaning(pool: Pool, embedded: VectorIndex, asked: Meaning, rough: Array) 
             "answer_after": pool.beside(by_turn, -1),
             "answer_in_session": sessions.spread(sessions.most(answer)) - answer.max(),
         }
-    leaders, by_turn = best(meaning + rough, 5), turns.most(meaning)
+    (leaders, scales), by_turn = embedded.take(pool.rows[best(meaning + rough, 5)]), turns.most(meaning)
+    echo = scales @ leaders / len(leaders) - 0.5 * centre
     return signals | {
-        "like_the_best": standard(scales[leaders] @ vectors[leaders] / len(leaders) - 0.5 * centre)[1],
-        "meaning_around": (pool.shifted(by_turn, 2) + pool.shifted(by_turn, -2))[turns.of],
+        "like_the_best": standard(embedded.along(echo[None], rows)[0]),
+        "meaning_around": pool.beside(by_turn, 2) + pool.beside(by_turn, -2),
         "meaning_before": pool.beside(by_turn, 1),
         "meaning_after": pool.beside(by_turn, -1),
         "meaning_in_session": sessions.spread(sessions.most(meaning)),

@@ -70,9 +70,9 @@ def note_facts_quoted(sql: Sql, search: Search, found: Iterable[Candidate]) -> I
     """
     for line in found:
         seq = line.place[0]
-        facts = search.index.fact_base.stated_by(seq, search.clock.until) if line.kind == "message" else ()
-        told = ((fact, claim) for fact in facts if not fact.rest_of for claim in fact.claims if claim.seq == seq)
-        line.states |= {fact.id for fact, claim in told if not claim.also and _quotes(line, claim)}
+        if line.kind == "message" and (facts := search.index.fact_base.stated_by(seq, search.clock.until)):
+            told = ((fact, claim) for fact in facts if not fact.rest_of for claim in fact.claims if claim.seq == seq)
+            line.states |= {fact.id for fact, claim in told if not claim.also and _quotes(line, claim)}
         yield line
 
 

@@ -23,7 +23,7 @@ _LONGEST_WITHDRAWAL = 40  # tokens
 
 
 def standing(sql: Sql, search: Search, found: Iterable[Candidate]) -> list[Candidate]:
-    """If they outgrow their share, those nearest to the request go first. Of two in the same words, the later stands."""
+    """If they outgrow their share, those nearest to the request go first. Of two alike, the later stands."""
     claims = {seq: some for seq in search.index.fact_base.instructing if (some := _open_claims(search, seq))}
     nearest = sorted(claims, key=lambda seq: (search.relevance_of([seq]), seq), reverse=True)[:_MOST]
     said, lines = messages.by_seq(sql, search.owner.key, nearest), dict[str, Candidate]()

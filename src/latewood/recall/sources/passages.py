@@ -45,7 +45,7 @@ def bearing(sql: Sql, search: Search, found: Iterable[Candidate], among: Array |
         return []
     top = scores[slots].max()
     slots = slots[scores[slots] > top - _REACH]
-    slots = slots[best(scores[slots] - log_costs(search)[slots], 16 + search.request.budget // (2 * _LINE_TOKENS))]
+    slots = slots[best(scores[slots] - log_costs(search)[slots], 12 + search.request.budget // (3 * _LINE_TOKENS))]
     worded = (np.broadcast_to(signals.get("words", 0), len(scores))[slots] > 0).tolist()
     pairs = zip(at_slots(search, slots), worded, strict=True)
     return [c for c, has_words in pairs if c.retention >= ARCHIVED or has_words or c.score > top - _ARCHIVED_REACH]
