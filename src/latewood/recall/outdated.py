@@ -44,11 +44,16 @@ def mark_outdated(sql: Sql, search: Search, found: Iterable[Candidate]) -> Itera
 
 
 def _rivals(search: Search, line: Candidate, current: Sequence[FoldedFact]) -> list[FoldedFact]:
-    """What may have replaced its facts. Beside a line that hardly matters, they must bear on the question too."""
+    """What may have replaced its facts. Beside a line that hardly matters, they must bear on the question too.
+
+    So must they in talk of the world, where one museum's hours seem to the linker to replace another's.
+    """
     found = [new for fact in current for new in search.index.fact_base.rivals(fact, search.clock.until)[:_MOST_RIVALS]]
-    if line.relevance >= _MATTERS or search.request.min_relevance is not None:
+    is_of_the_world = search.signals.get("is_general", 0) > 0.5
+    if (line.relevance >= _MATTERS and not is_of_the_world) or search.request.min_relevance is not None:
         return found
-    return [new for new in found if search.relevance_of([claim.seq for claim in new.claims]) >= search.least_relevance]
+    least = max(search.least_relevance, _RIVAL * _MATTERS * search.cuts_off)
+    return [new for new in found if search.relevance_of([claim.seq for claim in new.claims]) >= least]
 
 
 def marked(sql: Sql, search: Search, line: Candidate, closed: Sequence[FoldedFact], how: str = "") -> Candidate:

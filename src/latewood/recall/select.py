@@ -13,7 +13,7 @@ from latewood.recall.shortening import ever_shorter_lines
 from latewood.store.database import Sql
 
 _SHORTEST_LINE = 6  # tokens
-_MISSES = 4  # lines that do not fit before the budget counts as full
+_MISSES = 6  # lines that do not fit before the budget counts as full
 
 
 def select(sql: Sql, search: Search, candidates: Sequence[Candidate], stages: Sequence[Stage]) -> list[Candidate]:

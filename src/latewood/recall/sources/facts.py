@@ -17,6 +17,7 @@ from latewood.recall.retrieve import Search
 from latewood.recall.scope import in_scope
 from latewood.store.database import Sql
 
+_BARE = 8  # words, or characters where there are no spaces
 _MOST_VALUES = 6  # in one merged line
 
 
@@ -52,7 +53,8 @@ def with_bare_answers_told(sql: Sql, search: Search, found: Iterable[Candidate])
     """A quotation such as "Tromsø" means nothing without its question, so its fact stands in for it."""
     fact_base = search.index.fact_base
     for hit in found:
-        leaning = [claim for claim in fact_base.claims_in(hit.place[0]) if claim.also] if hit.is_passage else []
+        is_bare = hit.is_passage and sum(part.words for part in hit.parts) <= _BARE
+        leaning = [claim for claim in fact_base.claims_in(hit.place[0]) if claim.also] if is_bare else []
         own = {term for part in hit.parts for term in part.terms} if leaning else set()
         told = (claim for claim in leaning if own <= set(search_ids(claim.text)))
         facts = [fact for claim in told for fact in fact_base.holding(claim, search.clock.until)]

@@ -32,7 +32,7 @@ _SOUGHT_WITHIN = 2.0  # of its passage's best clause, in log-odds
 _NEARLY_THE_SAME = 0.6  # a cosine
 _CAUTION = 0.1  # of the default cut-off, for a constraint on advice: to leave one out may do harm
 _LIKELY = 3  # So many times the cut-off, a passage is quoted in full if there is room.
-_WHOLE_WITHIN = 1.0  # So near the best score, a passage is quoted in full.
+_WHOLE_WITHIN = 0.5  # So near the best score, a passage is quoted in full.
 
 
 def bearing(sql: Sql, search: Search, found: Iterable[Candidate], among: Array | bool = True) -> list[Candidate]:
