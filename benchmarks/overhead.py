@@ -7,7 +7,7 @@ from pathlib import Path
 from timing import arguments, chat_of_600, medians, use_one_core
 
 from latewood import Memory
-from latewood.models.embedder import LocalEmbedder
+from latewood.models.embedder import LocalEmbedder, question_encoding
 
 
 def main():
@@ -17,8 +17,9 @@ def main():
     with tempfile.TemporaryDirectory() as folder, Memory(Path(folder, "bench.db"), background=False) as memory:
         memory.add(messages, user="u")
         memory.consolidate()
-        recall, embed = medians([lambda q: memory.recall(q, user="u"), lambda q: embedder.embed([q])], questions * 2)
-        print(f"recall {recall:.2f} ms; embedding the question {embed:.2f} ms; ratio {recall / embed:.2f}")
+        actions = [lambda q: memory.recall(q, user="u"), question_encoding(embedder), lambda q: embedder.embed([q])]
+        recall, encode, embed = medians(actions, questions * 2)
+        print(f"recall {recall:.2f} ms; the question encoder {encode:.2f} ms; the whole embedder {embed:.2f} ms")
 
         with Path(folder, "probe").open("wb", buffering=0) as probe:
             actions = [
