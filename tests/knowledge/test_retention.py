@@ -6,7 +6,7 @@ WEEK_LATER = "2024-01-08T09:00"
 
 
 def retentions(memory, query, at=WEEK_LATER, **options):
-    found = memory.recall(query, user="ana", at=at, **options)
+    found = memory.recall(query, user="ana", at=at, min_relevance=0, **options)
     return {item.id: item.retention for item in found.items if item.kind == "message"}
 
 
