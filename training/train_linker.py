@@ -2,13 +2,10 @@
 
 import argparse
 import random
-import time
-from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from latewood.extraction.learned.reader import FOLDER
 from training import links
@@ -17,10 +14,10 @@ from training.histories import History, load
 from training.linker import Judge, Sketcher
 from training.links import Model, Reading
 from training.network import Network
+from training.optimising import Rates, optimise
 from training.train import encoded, epoch, train
 from training.variants import Example, examples, variants
 
-T = TypeVar("T")
 Step = History | list[Example]
 
 _RATE, _HEAD_RATE, _JUDGE_RATE = 1.5e-4, 3e-4, 1.5e-3
@@ -44,7 +41,7 @@ def train_together(model: Model, steps: list[Step], tokens: Encoded, rng: random
 
     heads = [weights for name, weights in model.reader.named_parameters() if not name.startswith("layers.")]
     groups = [(model.reader.layers.parameters(), _RATE), (heads, _HEAD_RATE), *_linker_rates(model)]
-    _optimise(model, [(weights, pace * rate) for weights, rate in groups], steps, cost)
+    optimise(model, [(weights, pace * rate) for weights, rate in groups], steps, cost)
 
 
 def last_pass(former: list[History], seen: list[Step], rng: random.Random) -> list[Step]:
@@ -62,7 +59,7 @@ def turn_back(reader: Network, first_stage: Path) -> None:
 def train_alone(model: Model, read: list[Reading], rng: random.Random, epochs: int = _EPOCHS_ALONE) -> None:
     steps = [one for _ in range(epochs) for one in rng.sample(read, len(read))]
     _new_linker(model, steps[:80])
-    _optimise(model, _linker_rates(model), steps, lambda reading: links.loss(model, reading, rng))
+    optimise(model, _linker_rates(model), steps, lambda reading: links.loss(model, reading, rng))
     with torch.no_grad():
         model.eval().sketcher.fit_cells(model.sketcher(torch.cat([one.pools for one in steps[-400:]]))[0][:, 0])
 
@@ -83,31 +80,8 @@ def _new_linker(model: Model, some: list[Reading]) -> None:
     model.sketcher.begin_from(torch.cat([reading.pools for reading in some]))
 
 
-def _linker_rates(model: Model) -> list[tuple[Iterable[nn.Parameter], float]]:
+def _linker_rates(model: Model) -> Rates:
     return [(model.sketcher.parameters(), _HEAD_RATE), (model.judge.parameters(), _JUDGE_RATE)]
-
-
-def _optimise(
-    model: Model, groups: list[tuple[Iterable[nn.Parameter], float]], steps: Sequence[T], cost: Callable[[T], Tensor]
-) -> None:
-    optimiser = torch.optim.AdamW(
-        [{"params": some, "lr": rate} for some, rate in groups], weight_decay=0.05, fused=True
-    )
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda n: min(20 * (n + 1), len(steps) - n) / len(steps))
-    started, total = time.monotonic(), 0.0
-    model.train()
-    for done, step in enumerate(steps, 1):
-        model.zero_grad()
-        (found := cost(step)).backward()
-        nn.utils.clip_grad_norm_(model.parameters(), 3.0, foreach=True)
-        optimiser.step()
-        schedule.step()
-        total += found.item()
-        if done % 500 == 0:
-            print(
-                f"step {done} of {len(steps)}: loss {total / 500:.3f}, {time.monotonic() - started:.0f} s", flush=True
-            )
-            total = 0
 
 
 def main() -> None:

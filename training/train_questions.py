@@ -2,7 +2,6 @@
 
 import argparse
 import random
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +19,7 @@ from latewood.models.question_encoder import FOLDER, KINDS, LOWER_LAYERS, MOST_T
 from training import histories, questions
 from training.histories import History
 from training.network import HIDDEN
+from training.optimising import optimise
 from training.question_network import QuestionNetwork, mean_of
 from training.questions import Question
 
@@ -151,23 +151,7 @@ def _optimise(
     """The rates are those of the layers, and of the heads."""
     layers = [*network.layers.parameters(), *network.last.parameters()]
     heads = [weights for weights in network.parameters() if all(weights is not other for other in layers)]
-    groups = [{"params": some, "lr": rate} for some, rate in zip((layers, heads), rates, strict=True)]
-    optimiser = torch.optim.AdamW(groups, weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda n: min((n + 1) / 30, 1 - n / len(steps)))
-    started, total = time.monotonic(), 0.0
-    network.train()
-    for done, step in enumerate(steps, 1):
-        network.zero_grad()
-        (found := cost(step)).backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 5.0, foreach=True)
-        optimiser.step()
-        schedule.step()
-        total += found.item()
-        if done % 500 == 0:
-            print(
-                f"step {done} of {len(steps)}: loss {total / 500:.3f}, {time.monotonic() - started:.0f} s", flush=True
-            )
-            total = 0
+    optimise(network, list(zip((layers, heads), rates, strict=True)), steps, cost, steepest=5.0)
 
 
 def main() -> None:

@@ -81,7 +81,7 @@ def test_a_constraint_reaches_advice_in_either_language(told, constraint, asked)
 )
 def test_a_request_for_everything_brings_every_fact(told_either_way, question):
     text = told_either_way(*LIFE[:5])(question).text
-    assert [word for word in ("Utrecht", "locksmith", "walnuts", "Joris", "curling") if word not in text] == []
+    assert [word for word in ("Utrecht", "locksmith", "walnuts", "Joris", "curling") if text.count(word) != 1] == []
 
 
 def test_everything_on_one_topic_is_not_everything(told):
@@ -145,6 +145,7 @@ SCRIPTS = {
     "พรุ่งนี้ต้องไปหาหมอฟัน": "หมอฟัน",
     "اشتريت الدراجة من السوق": "دراجة",
     "أَعْمَلُ بِالْمُسْتَشْفَى منذ سنة": "مستشفى",
+    "أعمل بالمدرسة منذ سنة": "مدرسة",
     "저는 부산에서 일해요": "부산",
     "Αγόρασα δύο ποδήλατα.": "ποδήλατο",
 }

@@ -39,7 +39,7 @@ def mark_outdated(sql: Sql, search: Search, found: Iterable[Candidate]) -> Itera
         elif not line.facts and (closed := [fact for fact in stated if fact.closed_by]):
             line = _partly(sql, search, line, closed, current)
         if rivals := _rivals(search, line, current):
-            line = _with(sql, search, line, rivals, _RIVAL)
+            line = _with(sql, search, line, rivals, sure=False)
         yield line
 
 
@@ -122,19 +122,22 @@ def _labelled(line: Candidate, mark: str) -> Candidate:
     return replace(line, label=f"{line.label} ({mark})", score=line.score - 0.01)
 
 
-def _with(sql: Sql, search: Search, line: Candidate, facts: Iterable[FoldedFact], share: float = 1) -> Candidate:
+def _with(sql: Sql, search: Search, line: Candidate, facts: Iterable[FoldedFact], *, sure: bool = True) -> Candidate:
     """Each has a line of its own, which keeps its own date."""
     known = {fact.id for one in (line, *line.companions) for fact in one.facts}
     fresh = [fact for id_, fact in {fact.id: fact for fact in facts}.items() if id_ not in known]
     added = (fact_line(search, [fact], "successor") for fact in fresh if in_scope(sql, search, fact.sources))
-    return _joined_by(line, added, max(share * line.relevance, search.request.min_relevance or 0))
+    if sure:
+        return _joined_by(line, added, line.score + 0.01, line.relevance)
+    return _joined_by(line, added, line.score - 0.01, max(_RIVAL * line.relevance, search.request.min_relevance or 0))
 
 
 def _with_message(sql: Sql, search: Search, line: Candidate, seq: int) -> Candidate:
     said = [m for m in messages.by_seq(sql, search.owner.key, [seq]).values() if in_scope(sql, search, [m.id])]
-    return _joined_by(line, (opening_line(search, seq, message, "successor") for message in said), line.relevance)
+    added = (opening_line(search, seq, message, "successor") for message in said)
+    return _joined_by(line, added, line.score + 0.01, line.relevance)
 
 
-def _joined_by(line: Candidate, others: Iterable[Candidate], least: float) -> Candidate:
-    added = (replace(one, score=line.score + 0.01, relevance=max(one.relevance, least)) for one in others)
+def _joined_by(line: Candidate, others: Iterable[Candidate], score: float, least: float) -> Candidate:
+    added = (replace(one, score=score, relevance=max(one.relevance, least)) for one in others)
     return replace(line, companions=[*line.companions, *added])

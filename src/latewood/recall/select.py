@@ -39,6 +39,7 @@ class Budget:
         self._room = search.request.budget + 1  # The last line needs no line break.
         self._days: set[date] = set()
         self._texts: set[Hashable] = set()
+        self._profiled: set[tuple[str, ...]] = set()  # the messages whose facts a profile's line has given
         self._covered: set[str] = set()  # the ids of what is quoted or stated already
 
     def fill(self, lines: Iterable[Candidate], share: float = 1.0) -> None:
@@ -74,6 +75,7 @@ class Budget:
         for fact in (*dropped, *(other for one in group for other in one.companions if other.facts)):
             self._hand_over(fact)
         for one in group:
+            self._profiled.update([one.sources] * (one.kind == "profile"))
             self._texts.add(self._wording(one))
             self._covered.update(_covers(one), (f"fact {id_}" for id_ in one.states))
             self._search.taken[one.place[0]] += [part.span for part in one.parts]
@@ -95,6 +97,8 @@ class Budget:
         return sum(self._count(text) + 1 for text in (*map(heading, days), *(line.text for line in lines)))
 
     def _has(self, line: Candidate) -> bool:
+        if line.states and len(line.parts) == 1 and line.sources in self._profiled:
+            return True
         return self._wording(line) in self._texts or self._covered.issuperset(_covers(line))
 
     def _wording(self, line: Candidate) -> Hashable:

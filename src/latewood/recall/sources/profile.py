@@ -50,6 +50,8 @@ def _profile(sql: Sql, search: Search, relevance: float) -> Iterator[Candidate]:
     owner, people = search.owner, [fact_base.person(key, clock.until) for key in subjects(search)]
     wanted = (ProfileRequest(fact_base, person, clock.until, clock.now, shows) for person in people)
     lines = [line for one in wanted for line in profile_lines(sql, owner, one, daily_moods(sql, owner, one))]
+    told = {line.sources for line in lines if line.section != "history"}
+    lines = [line for line in lines if line.section != "history" or line.sources not in told]
     # The first line of every section before any second one, all under one day's heading.
     turns = [[other.section for other in lines[:number]].count(line.section) for number, line in enumerate(lines)]
     at, score = max((line.at for line in lines), default=clock.now), search.leading_score
