@@ -151,8 +151,8 @@ def examples_of(memory, history, suite, number, budget):
 def recalled(example, order, calibration):
     ranker = order.ranker(signals := example.search.signals)
     scores = ranker.score(example.matrix)
-    chance = calibration.chance(signals, scores)
-    fitted = {"scores": scores, "chance": chance, "relevance": calibration.relevance(signals, scores, chance)}
+    chance, relevance = calibration.relevance(signals, scores)
+    fitted = {"scores": scores, "chance": chance, "relevance": relevance}
     search = replace(example.search, ranker=ranker, matrix=example.matrix, **fitted)
     return render(search, run_stages(example.memory._engine, search, PRESET))
 

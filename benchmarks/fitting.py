@@ -104,11 +104,12 @@ def fit_calibration(examples, orders):
             signals = {name: value for name, value in example.search.signals.items() if name not in lacking}
             ranker = order.ranker(signals)
             scores = ranker.score(as_matrix(signals, ranker.names, len(example.search.scores)))
+            signals = of_each_line(signals, scores)
             questions.append((example, of_the_question(signals, scores), bool(example.evidence), chance * share))
             if example.evidence:
                 top, rest = np.split(np.argsort(-scores), [40])
                 slots = np.concatenate([top, random.permutation(rest)[:10]])
-                matrix = as_matrix(of_each_line(signals, scores), LINE_SIGNALS, len(scores))[:, slots].T
+                matrix = as_matrix(signals, LINE_SIGNALS, len(scores))[:, slots].T
                 weights = np.where(np.arange(len(slots)) < 40, 1, max(1, len(rest) / 10)) * chance * share
                 lines.append((matrix, np.logical_or.reduce(list(example.evidence.values()))[slots], weights))
     names = sorted({name for _, signals, _, _ in questions for name in signals})

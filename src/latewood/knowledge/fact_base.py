@@ -7,6 +7,7 @@ from latewood.knowledge import aliases
 from latewood.knowledge.corrections import Correction, correcting, without_retracted
 from latewood.knowledge.facts import CANCELLATIONS, Closing, FoldedFact, attribute, endings, fold
 from latewood.knowledge.links import LinkedClaims
+from latewood.knowledge.marks import Marks
 from latewood.knowledge.references import Reference
 from latewood.knowledge.retention import Recalls, Retention, retention
 from latewood.language.claims import ASSISTANT, LEARNED, RULES, SPEAKER, Claim
@@ -31,8 +32,9 @@ class FactBase:
         self.revision = -1
         self.recalls: dict[int, Recalls] = {}
         self.terms: dict[int, tuple[int, ...]] = {}  # of each message's claims
+        self.reworded = Marks()  # the messages that have such terms
         self.instructing: set[int] = set()  # the messages that tell the assistant how to behave
-        self.constraining: set[int] = set()  # those that state something that advice must respect
+        self.constraining = Marks()  # those that state something that advice must respect
         self.size = 0
         self.links = LinkedClaims()
         self._owner_name = owner_name
@@ -84,13 +86,13 @@ class FactBase:
             self.size += 1
             self._meet(subject, claim)
         self.instructing.discard(seq)
-        self.constraining.discard(seq)
         self.instructing.update(seq for claim in claims if claim.is_instruction)
-        self.constraining.update(seq for claim in claims if claim.constraint or claim.relation in BINDING)
+        self.constraining.put(seq, is_marked=any(claim.constraint or claim.relation in BINDING for claim in claims))
         self.terms.pop(seq, None)
         # The reader's claims are in their message's words, but for what they take from the one before.
         if reworded := [claim for claim in claims if not claim.kind or claim.origin != LEARNED or claim.also]:
             self.terms[seq] = tuple({id_ for claim in reworded for id_ in term_ids(claim.text)})
+        self.reworded.put(seq, is_marked=bool(reworded))
         self._folded.clear()
         self._stated_by.clear()
         self._homes.clear()

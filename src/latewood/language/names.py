@@ -42,14 +42,15 @@ def mentions(text: str, name: str) -> set[str]:
     if CJK_RUN.search(name):
         return {name} if len(name) > 1 and name in text else set()
     parts = [part for part, _ in _WORD.findall(name.casefold()) if len(part) > 1]
-    return {word for word, _ in _WORD.findall(text[:1000]) for part in parts if _is_alike(word, part)}
+    words = [(word, word.casefold()[0]) for word, _ in _WORD.findall(text[:1000])]
+    return {word for part in parts for word, initial in words if initial == part[0] and _is_alike(word, part)}
 
 
 def _is_alike(word: str, name: str) -> bool:
     folded, stop_words = word.casefold(), language_of(word).words("stop")
     if folded == name:
         return word[0].isupper() or folded not in stop_words
-    if not word[0].isupper() or folded[0] != name[0] or min(len(folded), len(name)) < 3 or folded in stop_words:
+    if not word[0].isupper() or min(len(folded), len(name)) < 3 or folded in stop_words:
         return False
     return name.startswith(folded) or (len(name) > 4 and SequenceMatcher(None, folded, name).ratio() > 0.82)
 

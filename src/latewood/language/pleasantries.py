@@ -5,12 +5,15 @@ from functools import cache
 
 from latewood.language.packs import language_of, pack
 from latewood.language.sentences import is_question, sentences
-from latewood.language.terms import listed_terms, search_ids, stems, term_id, term_ids, terms
+from latewood.language.terms import listed_stems, listed_terms, search_ids, stems, term_id, term_ids, terms
 
 
-def is_pleasantry(sentence: str, names: Set[str] = frozenset()) -> bool:
-    """Whether all that the sentence holds is courtesy, perhaps addressed to someone in `names` (as terms)."""
-    if len(sentence) > 60:
+def is_pleasantry(sentence: str, names: Set[str] = frozenset(), ids: Sequence[int] = ()) -> bool:
+    """Whether all that the sentence holds is courtesy, perhaps addressed to someone in `names` (as terms).
+
+    If its search `ids` are at hand, they rule most English sentences out at once.
+    """
+    if len(sentence) > 60 or (ids and sentence.isascii() and _says_more(ids, names)):
         return False
     language = language_of(sentence)
     rest, phrases = language.cue("courtesy").subn(" ", sentence.replace("’", "'"))
@@ -19,9 +22,9 @@ def is_pleasantry(sentence: str, names: Set[str] = frozenset()) -> bool:
     return said <= listed_terms(language, "courtesy") and bool(is_courteous)
 
 
-def may_be_pleasantry(sentence: str, ids: Sequence[int], names: Set[str]) -> bool:
-    """A quick test on its search terms, which most English sentences fail."""
-    return not sentence.isascii() or len(set(ids) - _courteous_ids()) <= 1 + min(2, len(names))
+def _says_more(ids: Sequence[int], names: Set[str]) -> bool:
+    others = set(ids) - _courteous_ids()
+    return len(others) > len(names) or not others.issubset(map(term_id, names))
 
 
 @cache
@@ -35,7 +38,7 @@ def _courteous_ids() -> frozenset[int]:
 def is_echo(reply: str, said: str) -> bool:
     """Whether the reply only acknowledges a statement, in its own words."""
     language, own, told = language_of(reply), set(stems(reply)), set(stems(said))
-    acknowledging = set(stems(" ".join(language.words("acknowledging") | language.words("courtesy"))))
+    acknowledging = listed_stems(language, "acknowledging") | listed_stems(language, "courtesy")
     return len(own & told) > 1 and own <= told | acknowledging and not any(map(is_question, sentences(said)))
 
 

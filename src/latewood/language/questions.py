@@ -7,7 +7,7 @@ from latewood.language.claims import Claim
 from latewood.language.dates import find_dates
 from latewood.language.packs import cue, has_cue, language_of
 from latewood.language.rules import compiled
-from latewood.language.terms import stems, terms
+from latewood.language.terms import listed_stems, stems, terms
 
 CUES = ("when", "amount", "name", "several", "your_words", "my_words", "advice", "latest")
 
@@ -41,8 +41,8 @@ def is_overview(question: str) -> bool:
 def asks_everything(question: str) -> bool:
     """Whether it has words of remembering, and no others: "List all my memories"."""
     language = language_of(question)
-    said, recalling = set(stems(question[:_LONGEST])), set(stems(" ".join(language.words("recalling"))))
-    return bool(said & recalling) and said <= recalling | set(stems(" ".join(language.words("of_recalling"))))
+    said, recalling = set(stems(question[:_LONGEST])), listed_stems(language, "recalling")
+    return bool(said & recalling) and said <= recalling | listed_stems(language, "of_recalling")
 
 
 def asked_relations(question: str) -> list[str]:

@@ -10,7 +10,11 @@ Span = tuple[int, int]
 
 PASSAGE_TOKENS = 120
 _END = re.compile(
-    r"""[.!?…]++["'”’)\]]*+(?:\s++|(?<=[!?])(?=[^\x00-\x7f]))|[。！？；]++[”’）」]*+\s*+|\n\s*+|[.!?…]++"""
+    r"""[.!?…。！？；\n]  # A pattern that opens with one set of characters is searched for faster.
+    (?: (?<=[.!?…]) [.!?…]*+ (?: ["'”’)\]]*+ (?: \s++ | (?<=[!?])(?=[^\x00-\x7f]) ) )?
+      | (?<=\n) \s*+
+      | [。！？；]*+ [”’）」]*+ \s*+ )""",
+    re.VERBOSE,
 )
 _ABBREVIATION = re.compile(r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Mt|vs|e\.g|i\.e|[A-HJ-Z])|(?:^|\n) *\d{1,2})$")
 _PAUSE = re.compile(r"(?s).*[,;:，、：]\s*")

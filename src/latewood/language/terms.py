@@ -15,7 +15,7 @@ _TOKEN = re.compile(rf"[{CJK}]+|{_LETTER}+(?:'{_LETTER}+|(?:\.\d+)+|\+\+|#)?")
 _ASCII_TOKEN = re.compile(r"[a-z0-9]+(?:'[a-z]+|(?:\.\d+)+|\+\+|#)?")
 # With the vowel points of Hebrew and Arabic, which writers mostly leave out. Cyrillic й is a letter of its own.
 _ACCENTS = re.compile("(?!(?<=и)\u0306)[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u0652]")
-_CAPITALISED = re.compile(r"\b[A-Z][A-Za-z]+")
+_CAPITALISED = re.compile(r"[A-Z](?<!\w.)[A-Za-z]+")  # A pattern that opens with its letters is searched for faster.
 _MARKS = re.compile(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){32})")  # holds all that is or becomes a combining mark
 
 
@@ -69,6 +69,11 @@ def listed_terms(language: Language, name: str) -> frozenset[str]:
 def stems(text: str) -> list[str]:
     """The terms without the pairs of characters, which straddle words, so that rewording loses most of them."""
     return [stem for token in tokens(text) for stem in (token if CJK_RUN.match(token) else terms(token))]
+
+
+@cache
+def listed_stems(language: Language, name: str) -> frozenset[str]:
+    return frozenset(stems(" ".join(language.words(name))))
 
 
 def count_words(text: str) -> int:

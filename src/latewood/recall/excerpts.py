@@ -1,17 +1,17 @@
 """What to quote of a passage. Chat is wordy, and each sentence left out makes room for another line."""
 
-from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence, Set
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property, partial
 from itertools import groupby
-from typing import NamedTuple
 
 from latewood.language.block import indented
 from latewood.language.cuts import around, takes_back
 from latewood.language.dates import annotate_dates
 from latewood.language.labels import looks_like_ours
 from latewood.language.packs import has_cue, language_of
-from latewood.language.pleasantries import is_pleasantry, may_be_pleasantry
+from latewood.language.pleasantries import is_pleasantry
 from latewood.language.sentences import Span, is_question, overlap, sentence_spans
 from latewood.language.terms import count_words, search_ids
 from latewood.records import Message
@@ -23,18 +23,40 @@ _MARGIN = 400  # characters beyond a passage in which its first and last sentenc
 _LONGEST_LISTING = 4000  # characters that are quoted for the sake of a few of their lines
 
 
-class Part(NamedTuple):
-    """A sentence, or the lines of a listing."""
+@dataclass(eq=False)
+class Part:
+    """A sentence, or the lines of a listing. Most are never shown, so what costs time is left until it is needed."""
 
     span: Span  # in its message
     said: str
-    text: str  # as it is shown: a sentence with its dates resolved, or a listing indented
+    show: Callable[[str], str]  # resolves a sentence's dates, or indents a listing
     terms: Sequence[int]
     words: int
-    substance: float | None  # None for a courtesy
+    is_courtesy: bool = False
     is_listing: bool = False
-    takes_back: bool = False  # the part before it would mislead alone
     whole: "Part | None" = None  # the listing that it is a piece of
+
+    @cached_property
+    def text(self) -> str:
+        return self.show(self.said)
+
+    @cached_property
+    def takes_back(self) -> bool:
+        """Whether the part before it would mislead alone."""
+        return not self.is_listing and takes_back(self.said)
+
+    @cached_property
+    def substance(self) -> float:
+        if self.is_courtesy or self.is_listing:
+            return -0.5 * self.is_listing
+        cue = language_of(self.said).cue
+        return (
+            0.7 * bool(cue("specific").search(self.said))
+            + 0.4 * bool(cue("first_person").search(self.said))
+            - 0.4 * bool(cue("second_person").search(self.said))
+            - 1.0 * is_question(self.said)
+            + 0.05 * min(len(self.terms), 10)
+        )
 
 
 @dataclass(slots=True)
@@ -53,19 +75,20 @@ class Quotable:
     ) -> "Quotable":
         text = message.content
         extent = len(text) - len(text.lstrip()), len(text.rstrip())
-        quotable = Quotable(replace(message, content=""), extent, (), timeless, timed)
+        bare = Message(message.id, message.session, message.role, message.name, "", message.at, message.metadata)
+        quotable = Quotable(bare, extent, (), timeless, timed)
         quotable.parts = list(quotable._parts(text, span, listings, names))
         return quotable
 
-    def excerpt(self, asked: Set[int], stated: Sequence[Span], *, whole: bool, is_best: bool) -> list[Part]:
+    def excerpt(self, asked: frozenset[int], stated: Sequence[Span], *, whole: bool, is_best: bool) -> list[Part]:
         """The parts that bear on the question, and enough of the others to show what was meant.
 
         With `whole`, only courtesies go. A courtesy stays if it holds one of the `asked` terms. `stated` has the
         clauses that the question may be after.
         """
         parts = self.parts
-        shared = [len(asked & {*part.terms}) for part in parts]
-        said = [n for n, part in enumerate(parts) if shared[n] or part.substance is not None]
+        shared = [len(asked.intersection(part.terms)) for part in parts]
+        said = [n for n, part in enumerate(parts) if shared[n] or not part.is_courtesy]
         if any(part.is_listing for part in parts):
             said = sorted(set(said) - self._unwanted_listings(shared, stated, is_best=is_best))
             most = max((shared[n] for n in said if not parts[n].is_listing), default=0)
@@ -75,7 +98,7 @@ class Quotable:
         for n in {n for span in stated for n in said if overlap(parts[n].span, span)}:
             shared[n] += 2
         wanted, kept = min(_LEAST_WORDS, _LEAST_SHARE * sum(part.words for part in parts)), set()
-        for n in sorted(said, key=lambda n: 0.1 * n - 2 * shared[n] - (parts[n].substance or 0)):
+        for n in sorted(said, key=lambda n: 0.1 * n - 2 * shared[n] - parts[n].substance):
             if wanted <= 0 and shared[n] < 3:
                 break
             kept.add(n)
@@ -123,12 +146,11 @@ class Quotable:
         return [(("\n" * listing).join(text for text, _ in run).rstrip(), listing) for listing, run in runs]
 
     def _with_what_qualifies(self, kept: Sequence[Part]) -> list[Part]:
-        if not any(part.takes_back for part in self.parts):
-            return list(kept)
         found: list[Part] = []
         own: list[Part] = []
         for part in self.parts:
-            own = [one for one in kept if overlap(one.span, part.span)] or [part] * (part.takes_back and bool(own))
+            inside = [one for one in kept if overlap(one.span, part.span)]
+            own = inside or [part] * (bool(own) and part.takes_back)
             found += own
         return found
 
@@ -162,27 +184,18 @@ class Quotable:
             done = max(done, stop)
 
     def _sentence(self, said: str, start: int, names: Set[str]) -> Part:
-        ids, habits = search_ids(said), [(begin - start, end - start) for begin, end in self.timeless]
-        dated = annotate_dates(said, self.message.at.date(), timeless=habits) if self.timed else said
-        is_courtesy = not said.strip() or (may_be_pleasantry(said, ids, names) and is_pleasantry(said, names))
-        substance = None if is_courtesy else _substance(said, len(ids))
-        return Part((start, start + len(said)), said, dated, ids, count_words(said), substance, False, takes_back(said))
+        ids, show = search_ids(said), partial(_dated, self.message.at.date(), self.timeless, start)
+        is_courtesy = not said.strip() or is_pleasantry(said, names, ids)
+        return Part((start, start + len(said)), said, show if self.timed else str, ids, count_words(said), is_courtesy)
+
+
+def _dated(today: date, timeless: Sequence[Span], start: int, sentence: str) -> str:
+    return annotate_dates(sentence, today, timeless=[(begin - start, end - start) for begin, end in timeless])
 
 
 def _listing(text: str, lines: Span, whole: Span, names: Set[str]) -> Part:
     said = text[slice(*lines)]
-    shown = indented(said, partial(looks_like_ours, names=names))
+    show = partial(indented, looks_like_ours=partial(looks_like_ours, names=names))
     is_piece = lines != whole and whole[1] - whole[0] <= _LONGEST_LISTING
     rest = _listing(text, whole, whole, names) if is_piece else None
-    return Part(lines, said, shown, search_ids(said), count_words(said), -0.5, is_listing=True, whole=rest)
-
-
-def _substance(sentence: str, terms: int) -> float:
-    cue = language_of(sentence).cue
-    return (
-        0.7 * bool(cue("specific").search(sentence))
-        + 0.4 * bool(cue("first_person").search(sentence))
-        - 0.4 * bool(cue("second_person").search(sentence))
-        - 1.0 * is_question(sentence)
-        + 0.05 * min(terms, 10)
-    )
+    return Part(lines, said, show, search_ids(said), count_words(said), is_listing=True, whole=rest)

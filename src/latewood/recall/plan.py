@@ -14,6 +14,7 @@ from latewood.records import PlanKind
 @dataclass(frozen=True, slots=True)
 class Intent:
     kind: PlanKind
+    cues: frozenset[str]  # of language/questions.py
     relations: Sequence[str] = ()  # the facts that it asks for
     kin: Sequence[str] = ()  # whose, if not the user's own
     constraints: Sequence[str] = ()  # the facts that advice must respect
@@ -25,9 +26,10 @@ class Intent:
 
 def plan_by_rules(request: Request) -> Intent:
     text = request.chat[-1][-2000:]
+    asks = cues(text)
     if not text.strip(punctuation + whitespace) or is_small_talk(text):
-        return Intent("none")
-    asks, constraints = cues(text), constraints_for(text)
+        return Intent("none", asks)
+    constraints = constraints_for(text)
     overview, everything, mood = is_overview(text), asks_everything(text), has_cue("asks_mood", text)
     profile = everything or has_cue("asks_profile", text)
     kind: PlanKind = "simple"
@@ -35,4 +37,4 @@ def plan_by_rules(request: Request) -> Intent:
         kind = "complex"
     elif overview or "several" in asks:
         kind = "hybrid"
-    return Intent(kind, asked_relations(text), asked_kin(text), constraints, overview, profile, everything, mood)
+    return Intent(kind, asks, asked_relations(text), asked_kin(text), constraints, overview, profile, everything, mood)

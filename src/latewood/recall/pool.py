@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from latewood.knowledge.marks import Marks
 from latewood.recall.index import Index
 from latewood.recall.index.postings import Hits
-from latewood.recall.index.table import Array, best
+from latewood.recall.index.table import Array, Columns, best
 from latewood.recall.meaning import Meaning, unit
 from latewood.recall.question import Question
 
@@ -51,7 +52,7 @@ class Pool:
 
     rows: Array
     slots: Array  # for every row of the index, one more than its place here, or 0
-    columns: dict[str, Array]
+    columns: Columns
     turns: Runs
     sessions: Runs
     session_of_turn: Array
@@ -106,7 +107,7 @@ def gather(
     counts, asked = np.zeros((2, len(idf), len(rows) + 1), np.float32)
     counts[hits.term, slots[hits.row]] = hits.times
     asked[hits.term, slots[hits.row]] = hits.asked
-    columns = index.rows.take(rows)
+    columns = Columns(index.rows, rows)
     turns, sessions = (Runs.at(columns[name][1:] != columns[name][:-1]) for name in ("seq", "session"))
     by_words = idf, counts[:, 1:], asked[:, 1:], *_in_facts(index, columns["seq"], terms[kept].tolist())
     mean_terms, is_partial = max(1, index.total_terms / total), len(rows) < visible
@@ -119,11 +120,15 @@ def _in_facts(index: Index, seqs: Array, terms: list[int]) -> tuple[Array, Array
     """A fact is a search key for its source: it has the names and dates that the message only hints at."""
     places, keys = {term: place for place, term in enumerate(terms)}, index.fact_base.terms
     stated = np.zeros((len(terms), len(seqs)), np.float32)
-    states = np.fromiter(map(keys.__contains__, seqs.tolist()), bool, len(seqs))
+    states = marked(index.fact_base.reworded, seqs)
     for slot, seq in zip(np.flatnonzero(states).tolist(), seqs[states].tolist(), strict=True):
         for term in places.keys() & keys[seq]:
             stated[places[term], slot] = 1
     return stated, states
+
+
+def marked(marks: Marks, seqs: Array) -> Array:
+    return np.frombuffer(marks, bool).take(seqs, mode="clip")
 
 
 def rows_by_hash(
@@ -161,5 +166,6 @@ def promising_rows(
                 unit(meaning.clauses[-1, :-1]), _SEEDS, None if mask is None else mask[rows]
             )
             seeds.append(rows[nearest])
-    places = index.rows["place"][np.concatenate(seeds)]
-    return np.asarray(index.rows["order"][np.unique((places[:, None] + _AROUND).clip(0, index.rows.size - 1))])
+    places = np.sort(index.rows["place"][np.concatenate(seeds), None] + _AROUND, axis=None)
+    is_new = np.diff(places, prepend=-len(_AROUND)) > 0
+    return np.asarray(index.rows["order"][places[is_new & (places >= 0) & (places < index.rows.size)]])

@@ -8,7 +8,6 @@ from datetime import date
 from latewood.language.dates import DateMention, find_dates
 from latewood.language.names import in_first_person, mentions
 from latewood.language.packs import has_cue
-from latewood.language.questions import cues
 from latewood.language.terms import search_ids
 from latewood.recall.index import Index, Speaker
 
@@ -28,7 +27,12 @@ class Question:
 
 
 def read_question(
-    chat: Sequence[str], index: Index, speakers: Mapping[Speaker, int], owner_name: str | None, today: date
+    chat: Sequence[str],
+    index: Index,
+    speakers: Mapping[Speaker, int],
+    owner_name: str | None,
+    today: date,
+    cues: frozenset[str],
 ) -> Question:
     """The last of `chat` is the question, and the turns before it explain it."""
     text = chat[-1]
@@ -52,4 +56,4 @@ def read_question(
         weight = 0.7 if leans else 0.15
         terms = dict.fromkeys(search_ids(context), weight) | terms
         texts = {context: weight} | texts
-    return Question(terms, texts, {name: people[name] for name in named}, dates, today, cues(text), leans)
+    return Question(terms, texts, {name: people[name] for name in named}, dates, today, cues, leans)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import resources
-from itertools import compress
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from latewood.recall.index.table import Array
 
 Signals = dict[str, Array | float]  # each for every passage, or for the question as a whole
 _NEGLIGIBLE = 0.05
+_ONE_THREAD = 1 << 18  # multiplications. For more, OpenBLAS wakes other threads, which then spin long after.
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,17 @@ class Ranker:
         chosen = matrix[:, slots]
         slopes = self.direct + (self._units(chosen) > 0).T * self.output @ self.hidden
         shares = slopes * (chosen.T - matrix.sum(axis=1) / matrix.shape[1])
-        shares *= np.abs(shares) >= _NEGLIGIBLE
-        rows = np.column_stack([shares, self.score(chosen) - shares.sum(axis=1)]).astype(float).round(3).tolist()
-        names = [*self.names, "base"]
-        return [dict(compress(zip(names, row, strict=True), row)) for row in rows]
+        shares *= (matters := np.abs(shares) >= _NEGLIGIBLE)
+        names = map(self.names.__getitem__, matters.nonzero()[1].tolist())
+        found = zip(names, shares[matters].astype(float).round(3).tolist(), strict=True)
+        rests = zip(matters.sum(axis=1).tolist(), (self.score(chosen) - shares.sum(axis=1)).tolist(), strict=True)
+        return [dict(islice(found, count), base=round(rest, 3)) for count, rest in rests]
 
     def _units(self, matrix: Array) -> Array:
-        units = self.hidden @ matrix
+        units = np.empty((len(self.hidden), matrix.shape[1]), np.float32)
+        step = _ONE_THREAD // max(1, self.hidden.size)
+        for start in range(0, matrix.shape[1], step):
+            np.matmul(self.hidden, matrix[:, start : start + step], out=units[:, start : start + step])
         units += self.bias[:, None]
         return np.asarray(np.maximum(units, 0, out=units))
 
@@ -72,8 +77,9 @@ class Order:
     plain: Ranker
 
     def ranker(self, signals: Signals) -> Ranker:
-        share = float(signals.get("is_general", 0))
         one, other = self.informed, self.plain
+        if (share := float(signals.get("is_general", 0))) < _NEGLIGIBLE:
+            return one
         direct, output = (
             (1 - share) * one.direct + share * other.direct,
             [(1 - share) * one.output, share * other.output],

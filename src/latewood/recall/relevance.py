@@ -1,5 +1,6 @@
 """How likely each passage is to bear on the question. The ranker's scores only compare passages with each other."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,14 +23,13 @@ class Calibration:
     anything: Ranker  # that any passage bears on the question
     line: Ranker  # that this one does, if any does
 
-    def chance(self, signals: Signals, scores: Array) -> float:
-        given = of_the_question(signals, scores)
-        return float(
-            _likelihood(self.anything, np.array([[given.get(name, 0)] for name in self.anything.names], "f"))[0]
+    def relevance(self, signals: Signals, scores: Array) -> tuple[float, Array]:
+        """The chance that anything bears on the question, and that each passage does."""
+        given = of_the_question(by_line := of_each_line(signals, scores), scores)
+        chance = _likelihood(
+            self.anything, np.array([given.get(name, 0) for name in self.anything.names], "f")[:, None]
         )
-
-    def relevance(self, signals: Signals, scores: Array, chance: float) -> Array:
-        return chance * _likelihood(self.line, as_matrix(of_each_line(signals, scores), self.line.names, len(scores)))
+        return chance.item(), chance * _likelihood(self.line, as_matrix(by_line, self.line.names, len(scores)))
 
 
 def cut_off(chance: float, passages: int) -> float:
@@ -38,24 +38,17 @@ def cut_off(chance: float, passages: int) -> float:
 
 
 def of_the_question(signals: Signals, scores: Array) -> Signals:
-    """The signals of the best passage, and the most that any has of a few."""
+    """From those of each line: the best passage's signals, and the most that any has of a few."""
     first = int(scores.argmax())
     own: Signals = {
         name: value.item(first) if isinstance(value, np.ndarray) else value for name, value in signals.items()
     }
-    most: Signals = {f"most_{name}": float(np.max(signals[name])) for name in _AT_THEIR_MOST if name in signals}
-    return (
-        own | most | {"share": -float(np.log(np.exp(scores - scores[first]).sum())), "size": float(np.log(len(scores)))}
-    )
+    return own | {f"most_{name}": np.asarray(signals[name]).max() for name in _AT_THEIR_MOST if name in signals}
 
 
 def of_each_line(signals: Signals, scores: Array) -> Signals:
     behind = np.maximum(scores - scores.max(), -15)
-    return signals | {
-        "behind": behind,
-        "share": -float(np.log(np.exp(behind).sum())),
-        "size": float(np.log(len(scores))),
-    }
+    return signals | {"behind": behind, "share": -math.log(np.exp(behind).sum()), "size": math.log(len(scores))}
 
 
 def _likelihood(network: Ranker, matrix: Array) -> Array:

@@ -14,6 +14,7 @@ from latewood.language.sentences import Span
 from latewood.language.terms import terms
 from latewood.recall.excerpts import Quotable
 from latewood.recall.index import Index, IndexCache
+from latewood.recall.index.clauses import ScoredClauses
 from latewood.recall.index.table import Array
 from latewood.recall.meaning import Meaning
 from latewood.recall.plan import Intent
@@ -43,7 +44,7 @@ class Search:
     clock: Clock
     scope: Scope
     question: Question
-    meaning: Meaning | None
+    clauses: ScoredClauses | None
     pool: Pool
     signals: Signals
     ranker: Ranker
@@ -90,7 +91,9 @@ class Search:
 
     def relevance_of(self, seqs: Sequence[int]) -> float:
         """That of the best passage of these messages."""
-        return float(self.relevance[(self.pool.columns["seq"][:, None] == seqs).any(axis=1)].max(initial=0))
+        said = self.pool.columns["seq"]
+        is_theirs = said == seqs[0] if len(seqs) == 1 else (said[:, None] == seqs).any(axis=1)
+        return max(self.relevance[is_theirs].tolist(), default=0.0)
 
 
 class Retriever:
@@ -110,7 +113,7 @@ class Retriever:
         with index.lock:
             speakers = index.speakers_before(scope.until)
             backlog = sorted(index.unembedded) if len(index.unembedded) <= _SMALL_BACKLOG else []
-            question = read_question(request.chat, index, speakers, owner.name, clock.now.date())
+            question = read_question(request.chat, index, speakers, owner.name, clock.now.date(), intent.cues)
         meaning = None if intent.kind == "none" else self._embed(question, owner)
         if meaning and backlog:
             with suppress(ModelError, StoreError):  # Words still find them.
@@ -124,11 +127,13 @@ class Retriever:
             if not (pool := gather(index, question, meaning, _allowed(index, scope, request), rows)):
                 return None
             quoted = index.quoted
-            signals = measure(pool, question, index, meaning)
+            sought = meaning.clauses if meaning else None
+            clauses = None if sought is None else index.clauses.scored(pool.columns, sought)
+            signals = measure(pool, question, index, meaning, clauses)
         names = frozenset(terms(" ".join(filter(None, [owner.name, *(name for _, name in speakers)]))))
         if signals.get("is_everything", 0) > _SURE:
             intent = replace(intent, kind="complex", profile=True, everything=True)
-        ranked = meaning, pool, signals, *_ranked(signals, len(pool.rows), weights)
+        ranked = clauses, pool, signals, *_ranked(signals, len(pool.rows), weights)
         return Search(request, intent, owner, index, clock, scope, question, *ranked, names, quoted, not weights)
 
     def _load(self, user: str) -> tuple[Owner, Index] | None:
@@ -157,7 +162,7 @@ def _ranked(
     ranker = Order(fitted("informed"), fitted("plain")).ranker(signals)
     calibration = Calibration(fitted("anything"), fitted("line"))
     scores = ranker.score(matrix := as_matrix(signals, ranker.names, size))
-    relevance = calibration.relevance(signals, scores, chance := calibration.chance(signals, scores))
+    chance, relevance = calibration.relevance(signals, scores)
     if weights:
         ranker = Ranker.linear(weights if "embedded" in signals else {"words": 10})
         scores = ranker.score(matrix := as_matrix(signals, ranker.names, size))

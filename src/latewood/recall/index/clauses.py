@@ -1,13 +1,30 @@
 """The keys of the clauses that the reader found, by which a question finds one statement in a long message."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from latewood.knowledge.sketches import FACET, FACETS
 from latewood.language.sentences import Span
 from latewood.models.question_encoder import KEY, clause_keys
 from latewood.models.vectorizer import quantised
-from latewood.recall.index.table import Array, Table, runs
+from latewood.recall.index.table import Array, Columns, Table, runs
 from latewood.recall.index.vectors import VectorIndex
+
+
+@dataclass(frozen=True, slots=True)
+class ScoredClauses:
+    """The clauses of a pool's passages, in order, with their log-odds of bearing on a question."""
+
+    numbers: Array
+    slots: Array  # of their passages
+    keys: Array
+    scales: Array  # that bring the keys to unit length
+    odds: Array
+
+    def in_passage(self, slot: int) -> list[tuple[int, float]]:
+        own = slice(*self.slots.searchsorted([slot, slot + 1]).tolist())
+        return list(zip(self.numbers[own].tolist(), self.odds[own].tolist(), strict=True))
 
 
 class ClauseIndex:
@@ -34,15 +51,14 @@ class ClauseIndex:
         own, first, counts = np.unique(rows, return_index=True, return_counts=True)
         passages["first_clause"][own], passages["clauses"][own] = numbers[first], counts.clip(max=255)
 
-    def scored(self, first: int, count: int, sought: Array) -> list[tuple[Span, float]]:
-        """One passage's clauses, each with its log-odds for a question."""
-        numbers = np.arange(first, first + count)
+    def span(self, number: int) -> Span:
+        return self.clauses["start"].item(number), self.clauses["stop"].item(number)
+
+    def scored(self, passages: Columns, sought: Array) -> ScoredClauses | None:
+        """`sought` has a row for each text of a question. None if the passages have no clause."""
+        counts = passages["clauses"].astype(np.intp)
+        if not len(numbers := runs(passages["first_clause"], counts)):
+            return None
         keys, scales = self.keys.take(numbers)
         odds = (sought[:, :-1] @ keys.T * scales + sought[:, -1:]).max(axis=0)
-        spans = zip(self.clauses["start"][numbers].tolist(), self.clauses["stop"][numbers].tolist(), strict=True)
-        return list(zip(spans, odds.tolist(), strict=True))
-
-    def of(self, columns: dict[str, Array]) -> tuple[Array, Array]:
-        """The numbers of some passages' clauses, and for each the place of its passage."""
-        counts = columns["clauses"].astype(np.intp)
-        return runs(columns["first_clause"], counts), np.arange(len(counts)).repeat(counts)
+        return ScoredClauses(numbers, np.arange(len(counts)).repeat(counts), keys, scales, odds)

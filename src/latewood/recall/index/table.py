@@ -38,8 +38,20 @@ class Table:
             self._columns[name] = column
         self.size = size
 
-    def take(self, rows: Array) -> dict[str, Array]:
-        return {name: column.take(rows) for name, column in self._columns.items()}
+
+class Columns(dict[str, Array]):
+    """Some rows of a table. A column is copied when it is first asked for."""
+
+    def __init__(self, table: Table, rows: Array) -> None:
+        self._table, self._rows = table, rows
+
+    def __missing__(self, name: str) -> Array:
+        return self.setdefault(name, self._table[name].take(self._rows))
+
+    def at(self, places: Array | list[int], *names: str) -> list[list[Any]]:
+        """A few of the rows, as a list for each column."""
+        rows = self._rows[places]
+        return [self._table[name][rows].tolist() for name in names]
 
 
 def runs(firsts: Array, sizes: Array) -> Array:

@@ -7,9 +7,10 @@ import numpy as np
 from latewood.language.names import names_in
 from latewood.language.questions import CUES
 from latewood.recall.index import Index
+from latewood.recall.index.clauses import ScoredClauses
 from latewood.recall.index.table import Array, best
 from latewood.recall.meaning import Meaning
-from latewood.recall.pool import Pool
+from latewood.recall.pool import Pool, marked
 from latewood.recall.question import Question
 from latewood.recall.ranker import Signals
 from latewood.recall.signals.nearness import OF_KINDS, by_clauses, by_meaning
@@ -26,12 +27,14 @@ BY_MEANING += [f"meaning_{where}" for where in ("before", "after", "in_session",
 _RARE = 12  # A name is followed if no more passages than this hold it, or than one in a hundred.
 
 
-def measure(pool: Pool, question: Question, index: Index, meaning: Meaning | None) -> Signals:
+def measure(
+    pool: Pool, question: Question, index: Index, meaning: Meaning | None, clauses: ScoredClauses | None
+) -> Signals:
     signals = by_words(pool) | by_time(pool, question) | by_speaker(pool, question) | by_form(pool, question)
     rough = np.zeros(len(pool.rows), np.float32) + 3 * signals.get("words", 0) + 1.5 * signals.get("named_speaker", 0)
     if index.vectors and meaning:
         signals |= by_meaning(pool, index.vectors, meaning, rough)
-        signals |= by_clauses(pool, index.clauses, meaning, rough)
+        signals |= by_clauses(pool, clauses, rough) if clauses else {}
         rough += signals.get("meaning", 0) + 2 * signals.get("answer", 0) + signals.get("clause", 0)
     signals |= _by_claims(pool, question, index, rough)
     signals["binding_on_advice"] = signals["binding"] * signals.get("is_advice", 0)
@@ -42,7 +45,7 @@ def _by_claims(pool: Pool, question: Question, index: Index, rough: Array) -> Si
     """The best passages name people and things, which others then speak of by name alone."""
     seqs, fact_base, followed = pool.columns["seq"], index.fact_base, np.zeros(len(pool.rows), np.float32)
     signals: Signals = {"unknown_words": pool.unknown}
-    signals["binding"] = np.fromiter(map(fact_base.constraining.__contains__, seqs.tolist()), bool, len(seqs))
+    signals["binding"] = marked(fact_base.constraining, seqs)
     leaders = best(rough, 3).tolist()
     names = {name: slot for slot in leaders[::-1] for name in names_in(fact_base.claims_in(seqs.item(slot)))}
     if wanted := list(names.keys() - question.terms.keys()):

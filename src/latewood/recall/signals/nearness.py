@@ -3,7 +3,7 @@
 import numpy as np
 
 from latewood.models.question_encoder import KINDS
-from latewood.recall.index.clauses import ClauseIndex
+from latewood.recall.index.clauses import ScoredClauses
 from latewood.recall.index.table import Array, best
 from latewood.recall.index.vectors import VectorIndex
 from latewood.recall.meaning import Meaning
@@ -57,13 +57,9 @@ def by_meaning(pool: Pool, embedded: VectorIndex, asked: Meaning, rough: Array) 
     }
 
 
-def by_clauses(pool: Pool, index: ClauseIndex, asked: Meaning, rough: Array) -> Signals:
+def by_clauses(pool: Pool, scored: ScoredClauses, rough: Array) -> Signals:
     """A passage counts as its best clause. Those like the best ones are other members of a list, or later values."""
-    numbers, slots = index.of(pool.columns)
-    if asked.clauses is None or not len(numbers):
-        return {}
-    keys, scales = index.keys.take(numbers)
-    odds = _above_the_floor((asked.clauses[:, :-1] @ keys.T * scales + asked.clauses[:, -1:]).max(axis=0))
+    keys, scales, slots, odds = scored.keys, scored.scales, scored.slots, _above_the_floor(scored.odds)
     leaders = best(odds + rough[slots] / 3, 3)
     shares = np.exp(4 * (odds[leaders] - odds[leaders].max()))
     alike = keys @ (shares / shares.sum() * scales[leaders] @ keys[leaders]) * scales

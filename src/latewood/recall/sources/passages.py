@@ -1,5 +1,6 @@
 """The passages that bear on the question, and how they are quoted: without courtesies, and with dates resolved."""
 
+import math
 from collections.abc import Iterable, Iterator
 from functools import reduce
 
@@ -70,19 +71,11 @@ def log_costs(search: Search) -> Array:
 
 
 def at_slots(search: Search, slots: Array, source: Source | None = None) -> Iterator[Candidate]:
-    columns, now, recalls = search.pool.columns, to_micros(search.clock.now), search.index.fact_base.recalls
-    given = columns["importance"][slots]
-    importance = np.where(np.isnan(given), columns["rated"][slots], given)
-    fields = (
-        slots,
-        search.scores[slots],
-        search.relevance[slots],
-        importance,
-        columns["seq"][slots],
-        columns["at"][slots],
-    )
-    for slot, score, relevance, weight, seq, at in zip(*(field.tolist() for field in fields), strict=True):
-        held = retention(weight, at, recalls.get(seq), now).at(now)
+    now, recalls = to_micros(search.clock.now), search.index.fact_base.recalls
+    fields = [one.tolist() for one in (slots, search.scores[slots], search.relevance[slots])]
+    fields += search.pool.columns.at(slots, "importance", "rated", "seq", "at")
+    for slot, score, relevance, given, rated, seq, at in zip(*fields, strict=True):
+        held = retention(rated if math.isnan(given) else given, at, recalls.get(seq), now).at(now)
         yield Candidate("message", score, retention=held, relevance=relevance, slot=slot, proposed_by=source)
 
 
@@ -91,7 +84,7 @@ def quote(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Cand
 
     Each member of a long list is only its clause.
     """
-    found, asked, scope = list(found), search.question.terms.keys(), search.scope
+    found, asked, scope = list(found), frozenset(search.question.terms), search.scope
     yield from (candidate for candidate in found if not candidate.is_passage)
     if not (hits := [candidate for candidate in found if candidate.is_passage]):
         return
@@ -112,7 +105,7 @@ def quote(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Cand
             parts = [_whole(search, part) for part in parts] if hit.score == top else parts
             if taken := search.taken.get(place[0]):
                 parts = quotable.without(parts, taken)
-            if any(part.terms or part.substance is not None for part in parts):
+            if any(part.terms or not part.is_courtesy for part in parts):
                 yield quoting(search, hit, place, quotable, parts)
 
 
@@ -131,13 +124,11 @@ def _whole(search: Search, part: Part) -> Part:
 
 def _clauses_sought(search: Search, slot: int) -> list[Span]:
     """Of what the passage states, that which may be what the question is after."""
-    columns = search.pool.columns
-    seq, first, count = columns["seq"].item(slot), columns["first_clause"].item(slot), columns["clauses"].item(slot)
-    if count < 2 or not search.meaning or search.meaning.clauses is None:
-        return [claim.span for claim in search.index.fact_base.claims_in(seq) if claim.span]
-    scored = search.index.clauses.scored(first, count, search.meaning.clauses)
-    least = max(odds for _, odds in scored) - _SOUGHT_WITHIN
-    return [span for span, odds in scored if odds >= least]
+    if search.clauses and len(scored := search.clauses.in_passage(slot)) > 1:
+        least = max(odds for _, odds in scored) - _SOUGHT_WITHIN
+        return [search.index.clauses.span(number) for number, odds in scored if odds >= least]
+    claims = search.index.fact_base.claims_in(search.pool.columns["seq"].item(slot))
+    return [claim.span for claim in claims if claim.span]
 
 
 def drop_passages(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Candidate]:
@@ -146,8 +137,8 @@ def drop_passages(sql: Sql, search: Search, found: Iterable[Candidate]) -> Itera
 
 def _quotables(sql: Sql, search: Search, slots: list[int]) -> Iterator[tuple[tuple[int, int], Quotable | None]]:
     """Each passage's place and reading. The latest readings stay with the index, and go with it on an erase."""
-    columns, kept = search.pool.columns, search.quoted
-    seqs, starts, stops, traits = (columns[name][slots].tolist() for name in ("seq", "start", "stop", "traits"))
+    kept = search.quoted
+    seqs, starts, stops, traits = search.pool.columns.at(slots, "seq", "start", "stop", "traits")
     places = list(zip(seqs, starts, strict=True))
     timeless = {
         place: _timeless(search, place[0]) if t & TIMED else [] for place, t in zip(places, traits, strict=True)
