@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from latewood import Fact, Item, Memory
+from latewood import Fact, Memory
+from latewood.evaluation.scoring import giving, holds, is_marked
 from training.histories import History
 
 MEASURES = {
@@ -24,25 +25,13 @@ def probe(memory: Memory, user: str, history: History, facts: Sequence[Fact]) ->
             claims[number],
             memory.recall(question, user=user, at=history.turns[-1].at).items,
         )
-        is_shown = any(not _is_marked(item) for item in _giving(items, message, value))
+        is_shown = any(not is_marked(item) for item in giving(items, message, value))
         if replaced := label.links.get("replaces") or label.links.get("ends"):
             _, old, was = claims[replaced[0]]
-            stale = [item for item in _giving(items, old, was) if message not in item.sources]
+            stale = [item for item in giving(items, old, was) if message not in item.sources]
             tried = f"{question} | {history.turns[int(old)].text} | {history.turns[int(message)].text}"
-            yield "latest", (is_latest := is_shown or any(map(_is_marked, stale))), tried
-            yield "change", is_latest and all(map(_is_marked, stale)), tried
+            yield "latest", (is_latest := is_shown or any(map(is_marked, stale))), tried
+            yield "change", is_latest and all(map(is_marked, stale)), tried
         else:
-            is_closed = any(f.valid_until and message in f.sources and _holds(f.text, value) for f in facts)
+            is_closed = any(f.valid_until and message in f.sources and holds(f.text, value) for f in facts)
             yield "keep", is_shown and not is_closed, f"{question} | {history.turns[int(message)].text} | {is_closed=}"
-
-
-def _giving(items: Sequence[Item], message: str, value: str) -> list[Item]:
-    return [item for item in items if message in item.sources and _holds(item.text, value)]
-
-
-def _holds(text: str, value: str) -> bool:
-    return "".join(value.casefold().split()) in "".join(text.casefold().split())
-
-
-def _is_marked(item: Item) -> bool:
-    return "outdated" in item.text.partition(": ")[0]

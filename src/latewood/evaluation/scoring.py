@@ -37,26 +37,29 @@ def answer_coverage(answer: str, context: str) -> float | None:
 def truth(question: Question, items: Sequence[Item]) -> dict[str, float | None]:
     """The figures of change and silence that apply to the question."""
     is_silent = all(item.kind == "instruction" for item in items)
-    shown = [not all(map(_is_marked, _giving(items, *one))) for one in question.need]
+    shown = [not all(map(is_marked, giving(items, *one))) for one in question.need]
     old = [
-        item for id_, value, later in question.stale for item in _giving(items, id_, value) if later not in item.sources
+        item for id_, value, later in question.stale for item in giving(items, id_, value) if later not in item.sources
     ]
-    latest = (bool(shown) and all(shown)) or any(map(_is_marked, old))
+    latest = (bool(shown) and all(shown)) or any(map(is_marked, old))
     return {
         "current": sum(shown) / len(shown) if shown else None,
         "latest": float(latest) if question.stale else None,
-        "change": float(latest and all(map(_is_marked, old))) if question.stale else None,
+        "change": float(latest and all(map(is_marked, old))) if question.stale else None,
         "silence": float(is_silent) if question.abstain else None,
         "wrong_silence": float(is_silent and not any(shown)) if question.evidence or question.need else None,
     }
 
 
-def _giving(items: Sequence[Item], id_: str, value: str) -> list[Item]:
-    bare = "".join(value.casefold().split())
-    return [item for item in items if id_ in item.sources and bare in "".join(item.text.casefold().split())]
+def giving(items: Sequence[Item], id_: str, value: str) -> list[Item]:
+    return [item for item in items if id_ in item.sources and holds(item.text, value)]
 
 
-def _is_marked(item: Item) -> bool:
+def holds(text: str, value: str) -> bool:
+    return "".join(value.casefold().split()) in "".join(text.casefold().split())
+
+
+def is_marked(item: Item) -> bool:
     return "outdated" in item.text.partition(": ")[0]
 
 

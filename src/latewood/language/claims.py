@@ -7,6 +7,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Literal
 
 from latewood.language.relations import Relation, of_kind, relation
+from latewood.language.sentences import overlap
 from latewood.times import EPOCH
 
 # Stands for the speaker in a claim's subject and text, until reading puts their name there.
@@ -104,7 +105,7 @@ class Claim:
     def is_beside(self, other: "Claim") -> bool:
         """Whether both may rest on the same words of one message."""
         one, two = self.span, other.span
-        return self.message == other.message and (not one or not two or (one[0] < two[1] and two[0] < one[1]))
+        return self.message == other.message and (not one or not two or overlap(one, two))
 
     @property
     def category(self) -> Relation:

@@ -1,10 +1,8 @@
 """The search terms of a word in a script that has no language pack."""
 
-import threading
 import unicodedata
-from functools import cache
 
-import Stemmer
+from latewood.language.stemming import stem
 
 # By the first word of a letter's Unicode name: the stemmer of the script's most spoken language.
 _STEMMERS = {
@@ -16,7 +14,6 @@ _STEMMERS = {
     "TAMIL": "tamil",
 }
 _UNSPACED = ("THAI", "LAO", "KHMER", "MYANMAR")
-_stemming = threading.Lock()  # A stemmer keeps state between calls.
 
 
 def script_terms(token: str) -> list[str] | None:
@@ -24,12 +21,4 @@ def script_terms(token: str) -> list[str] | None:
     script = unicodedata.name(token[0], "").partition(" ")[0]
     if script in _UNSPACED:
         return [token[start : start + 2] for start in range(max(1, len(token) - 1))]
-    if script not in _STEMMERS:
-        return None
-    with _stemming:
-        return [_stemmer(script).stemWord(token)]
-
-
-@cache
-def _stemmer(script: str) -> Stemmer.Stemmer:
-    return Stemmer.Stemmer(_STEMMERS[script], 0)
+    return [stem(token, _STEMMERS[script])] if script in _STEMMERS else None

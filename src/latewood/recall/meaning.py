@@ -1,11 +1,11 @@
 """What the embedder and the question encoder make of a question, and how near that is to passages and clauses."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from latewood.models.question_encoder import EncodedQuestion
+from latewood.models.question_encoder import KINDS, EncodedQuestion
 from latewood.recall.index.table import Array
 
 
@@ -16,7 +16,7 @@ class Meaning:
     vector: Array
     answers: Array | None = None
     clauses: Array | None = None
-    kinds: Array | None = None
+    kinds: Mapping[str, float] | None = None
 
     @staticmethod
     def of(weights: Sequence[float], vectors: Array, encoded: Sequence[EncodedQuestion]) -> "Meaning":
@@ -27,7 +27,7 @@ class Meaning:
         answers, clauses = np.array([one.answer for one in encoded]), np.array([one.clause for one in encoded])
         for rows in (answers, clauses):
             rows[:, -1] += 2 * np.log(weights)
-        return Meaning(vector, answers, clauses, encoded[-1].kinds)
+        return Meaning(vector, answers, clauses, dict(zip(KINDS, encoded[-1].kinds.tolist(), strict=True)))
 
     @property
     def sought(self) -> Array:

@@ -49,8 +49,7 @@ def _rivals(search: Search, line: Candidate, current: Sequence[FoldedFact]) -> l
     So must they in talk of the world, where one museum's hours seem to the linker to replace another's.
     """
     found = [new for fact in current for new in search.index.fact_base.rivals(fact, search.clock.until)[:_MOST_RIVALS]]
-    is_of_the_world = search.signals.get("is_general", 0) > 0.5
-    if (line.relevance >= _MATTERS and not is_of_the_world) or search.request.min_relevance is not None:
+    if (line.relevance >= _MATTERS and not search.intent.is_of_the_world) or search.request.min_relevance is not None:
         return found
     least = max(search.least_relevance, _RIVAL * _MATTERS * search.cuts_off)
     return [new for new in found if search.relevance_of([claim.seq for claim in new.claims]) >= least]

@@ -1,7 +1,7 @@
 """Planning: what kind of question this is, and so which layers may answer it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from string import punctuation, whitespace
 
 from latewood.language.packs import has_cue
@@ -9,6 +9,8 @@ from latewood.language.pleasantries import is_small_talk
 from latewood.language.questions import asked_kin, asked_relations, asks_everything, constraints_for, cues, is_overview
 from latewood.recall.request import Request
 from latewood.records import PlanKind
+
+_SURE = 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,36 @@ class Intent:
     profile: bool = False  # it asks what someone is like
     everything: bool = False  # it asks for all that is known, on no topic
     mood: bool = False  # it asks how the user has been feeling
+    odds: Mapping[str, float] = field(default_factory=dict)  # of each of the question encoder's kinds, if it ran
+
+    def given(self, odds: Mapping[str, float]) -> "Intent":
+        """The same, with what the question encoder made of it."""
+        if odds["everything"] > _SURE:
+            return replace(self, odds=odds, kind="complex", profile=True, everything=True)
+        return replace(self, odds=odds)
+
+    @property
+    def advises(self) -> bool:
+        """Whether the reply may be advice, which the user's constraints bear on."""
+        return self.odds.get("ask", 0) + self.odds.get("all", 0) < 0.5
+
+    @property
+    def gathers(self) -> bool:
+        """Whether it may need many lines."""
+        return "several" in self.cues or self.odds.get("ask", 1) < 0.5
+
+    @property
+    def counts(self) -> bool:
+        """Whether it may matter how often, or when, a thing was said."""
+        return bool(self.cues & {"when", "amount", "several"}) or self.odds.get("all", 0) > 1 - _SURE
+
+    @property
+    def sums(self) -> bool:
+        return "amount" in self.cues or self.odds.get("all", 0) > _SURE
+
+    @property
+    def is_of_the_world(self) -> bool:
+        return self.odds.get("general", 0) > 0.5
 
 
 def plan_by_rules(request: Request) -> Intent:

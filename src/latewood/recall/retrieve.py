@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -30,7 +30,6 @@ from latewood.store.users import Owner
 from latewood.times import NEVER, Clock
 
 _SMALL_BACKLOG = 32  # messages that a recall will embed before it searches
-_SURE = 0.7  # how likely a question must be to ask for everything
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,22 +71,6 @@ class Search:
         if self.request.min_relevance is not None or not self.cuts_off:
             return self.request.min_relevance or 0
         return cut_off(self.chance, len(self.scores))
-
-    @property
-    def advises(self) -> bool:
-        """Whether the reply may be advice, which the user's constraints bear on."""
-        return bool(self.signals.get("is_ask", 0) + self.signals.get("is_all", 0) < 0.5)
-
-    @property
-    def gathers(self) -> bool:
-        """Whether the question may need many lines."""
-        return bool("several" in self.question.cues or self.signals.get("is_ask", 1) < 0.5)
-
-    @property
-    def counts(self) -> bool:
-        """Whether it may matter how often, or when, a thing was said."""
-        cues = self.question.cues
-        return bool(cues & {"when", "amount", "several"} or self.question.dates or self.signals.get("is_all", 0) > 0.3)
 
     def relevance_of(self, seqs: Sequence[int]) -> float:
         """That of the best passage of these messages."""
@@ -131,8 +114,8 @@ class Retriever:
             clauses = None if sought is None else index.clauses.scored(pool.columns, sought)
             signals = measure(pool, question, index, meaning, clauses)
         names = frozenset(terms(" ".join(filter(None, [owner.name, *(name for _, name in speakers)]))))
-        if signals.get("is_everything", 0) > _SURE:
-            intent = replace(intent, kind="complex", profile=True, everything=True)
+        if meaning and meaning.kinds:
+            intent = intent.given(meaning.kinds)
         ranked = clauses, pool, signals, *_ranked(signals, len(pool.rows), weights)
         return Search(request, intent, owner, index, clock, scope, question, *ranked, names, quoted, not weights)
 

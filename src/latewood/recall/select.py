@@ -1,13 +1,13 @@
-"""Fills the budget with the candidates that are worth most, and says nothing twice."""
+"""Fills the budget with the candidates that are worth most."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 
 from latewood.language.labels import heading
-from latewood.language.pleasantries import is_echo
 from latewood.recall.candidates import Candidate, Stage, fact_line
+from latewood.recall.repeats import Repeats
 from latewood.recall.retrieve import Search
 from latewood.recall.shortening import ever_shorter_lines
 from latewood.store.database import Sql
@@ -35,12 +35,9 @@ class Budget:
     def __init__(self, search: Search) -> None:
         self.lines: list[Candidate] = []
         self._search, self._count = search, search.request.count
-        self._is_counting = search.counts
+        self._repeats = Repeats(search)
         self._room = search.request.budget + 1  # The last line needs no line break.
         self._days: set[date] = set()
-        self._texts: set[Hashable] = set()
-        self._profiled: set[tuple[str, ...]] = set()  # the messages whose facts a profile's line has given
-        self._covered: set[str] = set()  # the ids of what is quoted or stated already
 
     def fill(self, lines: Iterable[Candidate], share: float = 1.0) -> None:
         """Take from `lines`, best first, up to a share of the budget."""
@@ -48,10 +45,10 @@ class Budget:
         if self._room - floor < _SHORTEST_LINE:
             return
         for line in lines:
-            if self._has(line) or self._echoes(line):
+            if self._repeats.has(line) or self._repeats.is_echo(line, self.lines):
                 self._keep_the_later(line)
                 continue
-            group = [*(other for other in line.companions if not self._has(other)), line]
+            group = [*(other for other in line.companions if not self._repeats.has(other)), line]
             is_first = share == 1 and not misses and all(one.kind == "instruction" for one in self.lines)
             shorter = ([one] for one in ever_shorter_lines(group[0], self._search.question.terms.keys()))
             misses += not (self._take(group, floor) or (is_first and any(self._take(one, floor) for one in shorter)))
@@ -61,24 +58,22 @@ class Budget:
     def _take(self, group: Sequence[Candidate], floor: int) -> bool:
         """If it fits. A quotation takes the place of the facts that only repeat it."""
         lines, stated = [*self.lines, *group], {id_ for one in group for id_ in one.states}
-        added, dropped = list(group), [one for one in lines if any(f.id in stated for f in one.facts)] if stated else []
+        added = list(group)
+        dropped = [one for one in lines if one.facts and any(fact.id in stated for fact in one.facts)]
         for line in dropped:
             rest = [fact for fact in line.facts if fact.id not in stated]
             left = [replace(fact_line(self._search, rest, line.reason), relevance=line.relevance)] if rest else []
             lines[lines.index(line) : lines.index(line) + 1] = left
             added += left
         days = {one.at.date() for one in lines if one.kind != "instruction"}
-        cost = self._size(added, days - self._days) - self._size(dropped, self._days - days)
+        cost = self._size(added, days - self._days) - (self._size(dropped, self._days - days) if dropped else 0)
         if cost > self._room - floor:
             return False
         self.lines, self._days, self._room = lines, days, self._room - cost
         for fact in (*dropped, *(other for one in group for other in one.companions if other.facts)):
             self._hand_over(fact)
         for one in group:
-            self._profiled.update([one.sources] * (one.kind == "profile"))
-            self._texts.add(self._wording(one))
-            self._covered.update(_covers(one), (f"fact {id_}" for id_ in one.states))
-            self._search.taken[one.place[0]] += [part.span for part in one.parts]
+            self._repeats.add(one)
         return True
 
     def _hand_over(self, fact: Candidate) -> None:
@@ -96,36 +91,8 @@ class Budget:
     def _size(self, lines: Iterable[Candidate], days: Iterable[date]) -> int:
         return sum(self._count(text) + 1 for text in (*map(heading, days), *(line.text for line in lines)))
 
-    def _has(self, line: Candidate) -> bool:
-        if line.states and len(line.parts) == 1 and line.sources in self._profiled:
-            return True
-        return self._wording(line) in self._texts or self._covered.issuperset(_covers(line))
-
-    def _wording(self, line: Candidate) -> Hashable:
-        """The same words are news if someone is counting, or on another day unless they state the same facts."""
-        if self._is_counting and line.is_passage:
-            return line.id
-        return (line.said, line.states) if line.states else (line.text, line.at.date())
-
     def _keep_the_later(self, line: Candidate) -> None:
         """Of the same words twice in a day. What was said in between may have been another value."""
         for place, one in enumerate(self.lines):
             if (one.text, one.at.date()) == (line.text, line.at.date()) and (one.at, one.place) < (line.at, line.place):
                 self.lines[place] = replace(one, id=line.id, at=line.at, place=line.place, sources=line.sources)
-
-    def _echoes(self, line: Candidate) -> bool:
-        """Whether it is a reply that only repeats the line before it."""
-        if not line.is_passage or line.place[0] - 1 not in self._search.taken or line.companions:
-            return False
-        if "your_words" in self._search.question.cues or not self._search.pool.columns["assistant"][line.slot]:
-            return False
-        return is_echo(line.said, " ".join(one.said for one in self.lines if one.place[0] == line.place[0] - 1))
-
-
-def _covers(line: Candidate) -> list[str]:
-    """A merged fact's id joins those of its parts, and a summary's sentence may stand for its message."""
-    if line.kind == "fact":
-        return [f"fact {part}" for part in line.id.split("+")]
-    if line.retells:
-        return [f"message {line.sources[0]}"]
-    return [f"{line.kind} {line.id}"]

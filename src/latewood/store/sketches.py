@@ -13,6 +13,7 @@ NEW, AGAIN, LINKED = range(3)  # A message is linked again when an earlier one a
 _EVERY = 1 << 31  # the key of every sketch
 _SAW = _EVERY + 1  # From here up, a key is for a message that the sketch saw.
 _NEAREST, _NEAREST_OF_ALL = 8, 40  # messages that one key gives
+_BY_SEQ = "SELECT seq, clauses FROM sketches WHERE user_key = ? AND seq IN (...)"
 
 
 def put(sql: Sql, user_key: int, said: Mapping[int, Message], found: Mapping[int, Sequence[Sketch]]) -> list[int]:
@@ -39,13 +40,12 @@ def drop_those_that_saw(sql: Sql, user_key: int, ids: Iterable[str]) -> list[int
 
 
 def by_seq(sql: Sql, user_key: int, seqs: Sequence[int]) -> dict[int, tuple[Sketch, ...]]:
-    rows = rows_in(sql, "SELECT seq, clauses FROM sketches WHERE user_key = ? AND seq IN (...)", user_key, seqs)
-    return {seq: decode_sketches(clauses) for seq, clauses in rows}
+    return {seq: decode_sketches(clauses) for seq, clauses in rows_in(sql, _BY_SEQ, user_key, seqs)}
 
 
 def vectors(sql: Sql, user_key: int, seqs: Sequence[int]) -> list[tuple[int, Span, bytes]]:
     """Each clause's message, span and vector."""
-    rows = rows_in(sql, "SELECT seq, clauses FROM sketches WHERE user_key = ? AND seq IN (...)", user_key, seqs)
+    rows = rows_in(sql, _BY_SEQ, user_key, seqs)
     return [(seq, *clause) for seq, clauses in rows for clause in decode_vectors(clauses)]
 
 

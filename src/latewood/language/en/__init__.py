@@ -1,9 +1,5 @@
 """The English pack, with its search terms and its ways to call a plan off."""
 
-import threading
-
-import Stemmer
-
 from latewood.language import cancellations
 from latewood.language.dates import find_dates
 from latewood.language.en import claims, dates, retelling
@@ -12,6 +8,7 @@ from latewood.language.en.dates.lexicon import NUMBERS, ORDINALS, TENS
 from latewood.language.packs import Language, read_data
 from latewood.language.rules import Reading, compiled, either
 from latewood.language.sentences import is_question
+from latewood.language.stemming import stem
 
 _CLAUSE_END = r"[,;:—]| - | (?:because|since|as|due to|but|so|and) "
 _WE = r"(?:(?:sadly|unfortunately|well|ugh|so|oh) )*(?:i|we)"
@@ -34,16 +31,11 @@ del _COUNTS["a"]
 _data = read_data(__name__)
 _data["cues"] |= {"count": "|".join(_COUNTS), "my_kin": rf"\bmy (?:{KIN_KIND} )?({KIN_WORD})s?\b"}
 _data["words"]["counts"] = " ".join(f"{word}:{count}".replace(" ", "_") for word, count in _COUNTS.items())
-_stemmer = Stemmer.Stemmer("english", 0)
-_stemming = threading.Lock()  # A stemmer keeps state between calls.
 
 
 def _terms(token: str) -> list[str]:
     word = token.replace("'", "") if token.endswith("n't") else token.partition("'")[0]
-    if word in LANGUAGE.words("stop"):
-        return []
-    with _stemming:
-        return [_stemmer.stemWord(LANGUAGE.pairs("irregular").get(word, word))]
+    return [] if word in LANGUAGE.words("stop") else [stem(LANGUAGE.pairs("irregular").get(word, word), "english")]
 
 
 def _read(sentence: str, reading: Reading) -> None:

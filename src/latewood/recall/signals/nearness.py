@@ -37,7 +37,7 @@ def by_meaning(pool: Pool, embedded: VectorIndex, asked: Meaning, rough: Array) 
     if asked.answers is not None and asked.kinds is not None:
         answer = _above_the_floor((products[2:, :size] + asked.answers[:, -1:]).max(axis=0)) * known
         by_turn, rough = turns.most(answer), rough + 2 * answer
-        signals |= dict(zip(OF_KINDS, asked.kinds.tolist(), strict=True)) | {
+        signals |= dict(zip(OF_KINDS, asked.kinds.values(), strict=True)) | {
             "encoded": 1.0,
             "cosine": cosines,  # Another model's would be on another scale.
             "answer": answer,

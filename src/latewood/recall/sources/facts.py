@@ -25,7 +25,7 @@ def asked(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Cand
     """The constraints, the current facts, and for an attribute that has one value at a time, the one before."""
     intent, about, until = search.intent, search.index.fact_base.about, search.clock.until
     # The question encoder tells a taste in films from one in food, and a list of relations cannot.
-    constraints = [name for name in intent.constraints if name in BINDING or "encoded" not in search.signals]
+    constraints = [name for name in intent.constraints if name in BINDING or not intent.odds]
     for subject in dict.fromkeys([*subjects(search), SPEAKER]) if constraints else ():
         current = (fact for fact in about(subject, until, constraints) if not fact.closed_by)
         bearing = (fact for fact in current if bears_on(search.request.chat[-1], fact.wording))

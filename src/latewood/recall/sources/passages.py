@@ -39,7 +39,7 @@ _WHOLE_WITHIN = 0.5  # So near the best score, a passage is quoted in full.
 def bearing(sql: Sql, search: Search, found: Iterable[Candidate], among: Array | bool = True) -> list[Candidate]:
     signals, scores = search.signals, search.scores
     is_tied = reduce(np.maximum, (signals[name] for name in _TIES if name in signals)) > 0
-    is_cautious = search.request.min_relevance is None and search.advises
+    is_cautious = search.request.min_relevance is None and search.intent.advises
     least = search.least_relevance * np.where(signals["binding"] * is_cautious, _CAUTION, 1)
     slots = np.flatnonzero(among & is_tied & ((search.relevance >= least) | _plain_matches(search)))
     if not len(slots) or search.intent.kind == "none":
@@ -91,7 +91,7 @@ def quote(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Cand
     budget, slots = search.request.budget, [hit.slot for hit in hits]
     tokens = search.pool.columns["tokens"][slots] + 2 * _LINE_TOKENS
     top, has_room = max(hit.score for hit in hits), tokens.sum() <= budget
-    is_crowded = not has_room and search.gathers and _is_long_list(search, slots, tokens)
+    is_crowded = not has_room and search.intent.gathers and _is_long_list(search, slots, tokens)
     for some in batches(hits, 14):
         for hit, (place, quotable) in zip(some, _quotables(sql, search, [hit.slot for hit in some]), strict=True):
             if not quotable or (scope.where and not scope.holds(quotable.message)):
@@ -112,8 +112,7 @@ def quote(sql: Sql, search: Search, found: Iterable[Candidate]) -> Iterator[Cand
 def _is_long_list(search: Search, slots: list[int], tokens: Array) -> bool:
     """Whether its members will hardly fit, or are figures to add up, of which one too few gives a wrong total."""
     likely, numbered = search.relevance[slots], np.asarray(search.signals["numbered"])[slots]
-    is_summed = "amount" in search.question.cues or search.signals.get("is_all", 0) > _MOSTLY
-    is_of_figures = is_summed and likely.sum() > _SEVERAL and likely @ numbered > _MOSTLY * likely.sum()
+    is_of_figures = search.intent.sums and likely.sum() > _SEVERAL and likely @ numbered > _MOSTLY * likely.sum()
     return bool(is_of_figures or tokens @ likely > _MOSTLY * search.request.budget)
 
 
