@@ -221,9 +221,12 @@ class FactBase:
             seen.update(one.id for one in fresh)
         return [fact for fact in chain if not fact.closed_by]
 
+    def is_linked_to(self, fact: FoldedFact) -> bool:
+        return any(self.links.has_incoming(claim.message) for claim in fact.stated)
+
     def rivals(self, fact: FoldedFact, until: int) -> list[FoldedFact]:
         """What holds now of the later claims that may have replaced a fact, the latest first."""
-        if not any(self.links.has_incoming(claim.message) for claim in fact.stated):
+        if not self.is_linked_to(fact):
             return []
         last = fact.claims[-1]
         doubts = (new for old in fact.stated for new, link in self.links.to(old) if link.kind != "same")

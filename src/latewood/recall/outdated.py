@@ -63,7 +63,10 @@ def marked(sql: Sql, search: Search, line: Candidate, closed: Sequence[FoldedFac
 
 
 def _quoted_facts(sql: Sql, search: Search, line: Candidate) -> list[FoldedFact]:
-    """Those whose value it gives. A reply that repeats a value goes out of date with the message that it answers."""
+    """Those whose value it gives, unless none is in question.
+
+    A reply that repeats a value goes out of date with the message that it answers.
+    """
     stated_by, until = search.index.fact_base.stated_by, search.clock.until
     cited = messages.by_id(sql, search.owner.key, line.sources) if line.kind == "summary" else {}
     seqs = [line.place[0]] if line.kind == "message" else list(cited)
@@ -71,6 +74,8 @@ def _quoted_facts(sql: Sql, search: Search, line: Candidate) -> list[FoldedFact]
     if line.is_passage and search.pool.columns["assistant"][line.slot]:
         asked = seqs[0] - 1
         facts += [(asked, f) for f in stated_by(asked, until) if f.closed_by and f.closed_by.seq > seqs[0]]
+    if not any(fact.closed_by or search.index.fact_base.is_linked_to(fact) for _, fact in facts):
+        return []
     return [fact for seq, fact in facts if any(c.seq == seq and holds_value(line.said, c.value) for c in fact.claims)]
 
 

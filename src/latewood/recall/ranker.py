@@ -50,14 +50,15 @@ class Ranker:
 
         Once it is known which units fire, the network is a weighted sum. `base` is the rest of the score.
         """
-        chosen = matrix[:, slots]
-        slopes = self.direct + (self._units(chosen) > 0).T * self.output @ self.hidden
+        units = self._units(chosen := matrix[:, slots])
+        slopes = self.direct + (units > 0).T * self.output @ self.hidden
         shares = slopes * (chosen.T - matrix.sum(axis=1) / matrix.shape[1])
         shares *= (matters := np.abs(shares) >= _NEGLIGIBLE)
         names = map(self.names.__getitem__, matters.nonzero()[1].tolist())
         found = zip(names, shares[matters].astype(float).round(3).tolist(), strict=True)
-        rests = zip(matters.sum(axis=1).tolist(), (self.score(chosen) - shares.sum(axis=1)).tolist(), strict=True)
-        return [dict(islice(found, count), base=round(rest, 3)) for count, rest in rests]
+        rests = self.direct @ chosen + self.output @ units - shares.sum(axis=1)
+        sizes = zip(matters.sum(axis=1).tolist(), rests.tolist(), strict=True)
+        return [dict(islice(found, count), base=round(rest, 3)) for count, rest in sizes]
 
     def _units(self, matrix: Array) -> Array:
         units = np.empty((len(self.hidden), matrix.shape[1]), np.float32)

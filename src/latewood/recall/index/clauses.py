@@ -9,7 +9,7 @@ from latewood.language.sentences import Span
 from latewood.models.question_encoder import KEY, clause_keys
 from latewood.models.vectorizer import quantised
 from latewood.recall.index.table import Array, Columns, Table, runs
-from latewood.recall.index.vectors import VectorIndex
+from latewood.recall.index.vectors import VectorIndex, Vectors
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,8 +18,7 @@ class ScoredClauses:
 
     numbers: Array
     slots: Array  # of their passages
-    keys: Array
-    scales: Array  # that bring the keys to unit length
+    keys: Vectors
     odds: Array
 
     def in_passage(self, slot: int) -> list[tuple[int, float]]:
@@ -59,6 +58,6 @@ class ClauseIndex:
         counts = passages["clauses"].astype(np.intp)
         if not len(numbers := runs(passages["first_clause"], counts)):
             return None
-        keys, scales = self.keys.take(numbers)
-        odds = (sought[:, :-1] @ keys.T * scales + sought[:, -1:]).max(axis=0)
-        return ScoredClauses(numbers, np.arange(len(counts)).repeat(counts), keys, scales, odds)
+        keys = self.keys.take(numbers)
+        odds = (keys.along(sought[:, :-1]) + sought[:, -1:]).max(axis=0)
+        return ScoredClauses(numbers, np.arange(len(counts)).repeat(counts), keys, odds)

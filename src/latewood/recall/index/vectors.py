@@ -1,6 +1,7 @@
 """One user's vectors, by row, and the search among them: exact while they are few, through a sign hash after."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import simsimd
@@ -11,6 +12,20 @@ EXACT = 8000  # rows; up to here, a search reads every vector
 _CHUNK = 2048
 _SHORTLIST, _SHORTLIST_SHARE = 1000, 1 / 150  # what the hash passes on to exact rescoring
 _SAMPLE = 256
+
+
+class Vectors(NamedTuple):
+    narrow: Array  # in int8
+    scales: Array  # that bring them to unit length, or 0 where there is no vector
+
+    def along(self, directions: Array) -> Array:
+        """Each direction times each unit vector. It is worked out in int8, which spares widening them."""
+        steps = np.abs(directions).max(axis=1, keepdims=True) / 127 + 1e-12
+        products = simsimd.cdist(np.rint(directions / steps).astype(np.int8), self.narrow, "dot", out_dtype="float32")
+        return np.asarray(np.asarray(products) * steps * self.scales)
+
+    def units(self, places: Array | slice) -> Array:
+        return np.asarray(self.narrow[places] * self.scales[places, None])
 
 
 class VectorIndex:
@@ -50,31 +65,20 @@ class VectorIndex:
         """The direction of the user's average passage."""
         return np.asarray(self._sum / max(1e-9, float(np.linalg.norm(self._sum))), np.float32)
 
-    def take(self, rows: Array) -> tuple[Array, Array]:
-        """The rows' vectors, and what to multiply each by to make it of unit length."""
-        return self._vectors.take(rows, axis=0).astype(np.float32), self._scales.take(rows)
-
-    def has(self, rows: Array) -> Array:
-        return np.asarray(self._scales.take(rows) > 0)
-
-    def along(self, directions: Array, rows: Array) -> Array:
-        """Each direction times each row's unit vector. It is worked out in int8, which spares widening the rows."""
-        steps = np.abs(directions).max(axis=1, keepdims=True) / 127 + 1e-12
-        narrow = np.rint(directions / steps).astype(np.int8)
-        products = simsimd.cdist(narrow, self._vectors.take(rows, axis=0), "dot", out_dtype="float32")
-        return np.asarray(np.asarray(products) * steps * self._scales.take(rows))
+    def take(self, rows: Array) -> Vectors:
+        return Vectors(self._vectors.take(rows, axis=0), self._scales.take(rows))
 
     def sample(self) -> Array:
         """Rows from all over the memory, to tell what an ordinary cosine is."""
         rows = np.arange(0, self._size, max(1, self._size // _SAMPLE))
-        return np.asarray(rows[self.has(rows)])
+        return np.asarray(rows[self._scales.take(rows) > 0])
 
     def nearest(self, query: Array, count: int, allowed: Array | None, *, exact: int = EXACT) -> Array:
         if (size := self._size if allowed is None else int(np.count_nonzero(allowed))) > exact:
             rows = self._shortlist(query, allowed, max(_SHORTLIST, int(size * _SHORTLIST_SHARE)))
         else:
             rows = np.arange(self._size) if allowed is None else np.flatnonzero(allowed)
-        return np.asarray(rows[best(self.along(query[None], rows)[0], count)]) if len(rows) else rows
+        return np.asarray(rows[best(self.take(rows).along(query[None])[0], count)]) if len(rows) else rows
 
     def _shortlist(self, query: Array, allowed: Array | None, count: int) -> Array:
         """About `count` rows, the nearest by Hamming distance. A sample tells how near that is."""
@@ -98,8 +102,7 @@ class VectorIndex:
         self._codes = with_room(self._codes, 0, self._size)
         for start in range(0, self._size, _CHUNK):
             rows = np.arange(start, min(self._size, start + _CHUNK))
-            vectors, scales = self.take(rows)
-            self._codes[rows] = self._hash(vectors * scales[:, None])
+            self._codes[rows] = self._hash(self.take(rows).units(slice(None)))
 
     def _hash(self, units: Array) -> Array:
         return np.packbits((units - self._origin) @ _rotation(self.width) > 0, axis=1)

@@ -12,26 +12,28 @@ from latewood.recall.ranker import Signals
 
 OF_KINDS = [f"is_{kind}" for kind in KINDS]
 _FAR = 12  # log-odds below which nothing is told apart
+_LEAST_SPREAD, _FEW = 0.05, 4  # of cosines, and of lines
 
 
 def by_meaning(pool: Pool, embedded: VectorIndex, asked: Meaning, rough: Array) -> Signals:
-    known, turns, sessions = embedded.has(pool.rows), pool.turns, pool.sessions
-    if not known.any():
-        return {}
     # A pool of a large memory is all near the question, so what is ordinary must be learnt elsewhere.
     others = embedded.sample() if pool.is_partial else pool.rows[:0]
-    rows, size = np.concatenate([pool.rows, others]), len(known)
+    vectors, size = embedded.take(np.concatenate([pool.rows, others])), len(pool.rows)
+    if not (known := vectors.scales[:size] > 0).any():
+        return {}
+    turns, sessions = pool.turns, pool.sessions
 
     def standard(cosines: Array) -> Array:
-        """Z-scores. The floor on the spread keeps a memory of a few lines calm."""
+        """Z-scores. A few lines say little of the spread: of two, each would always be 1 from the mean."""
         ordinary = cosines[size:] if len(others) else cosines[known]
         mean = float(ordinary.sum()) / len(ordinary)
-        spread = max(0.05**2, float(ordinary @ ordinary) / len(ordinary) - mean**2) ** 0.5
+        squares = float(ordinary @ ordinary) - len(ordinary) * mean**2
+        spread = max(_LEAST_SPREAD**2, squares / (len(ordinary) + _FEW)) ** 0.5
         return np.asarray((cosines[:size] - mean) / spread * known)
 
     centre = embedded.centre()
     sought = np.zeros(0) if asked.answers is None else asked.answers[:, :-1]
-    products = embedded.along(np.array([asked.vector, centre, *sought]), rows)
+    products = vectors.along(np.array([asked.vector, centre, *sought]))
     cosines, meaning, typical = products[0, :size], standard(products[0]), standard(products[1])
     signals: Signals = {"embedded": 1.0, "similarity": cosines, "meaning": meaning, "typical": typical}
     if asked.answers is not None and asked.kinds is not None:
@@ -46,10 +48,10 @@ def by_meaning(pool: Pool, embedded: VectorIndex, asked: Meaning, rough: Array) 
             "answer_after": pool.beside(by_turn, -1),
             "answer_in_session": sessions.spread(sessions.most(answer)) - answer.max(),
         }
-    (leaders, scales), by_turn = embedded.take(pool.rows[best(meaning + rough, 5)]), turns.most(meaning)
-    echo = scales @ leaders / len(leaders) - 0.5 * centre
+    leaders, by_turn = vectors.units(best(meaning + rough, 5)), turns.most(meaning)
+    echo = leaders.sum(axis=0) / len(leaders) - 0.5 * centre
     return signals | {
-        "like_the_best": standard(embedded.along(echo[None], rows)[0]),
+        "like_the_best": standard(vectors.along(echo[None])[0]),
         "meaning_around": pool.beside(by_turn, 2) + pool.beside(by_turn, -2),
         "meaning_before": pool.beside(by_turn, 1),
         "meaning_after": pool.beside(by_turn, -1),
@@ -59,10 +61,10 @@ def by_meaning(pool: Pool, embedded: VectorIndex, asked: Meaning, rough: Array) 
 
 def by_clauses(pool: Pool, scored: ScoredClauses, rough: Array) -> Signals:
     """A passage counts as its best clause. Those like the best ones are other members of a list, or later values."""
-    keys, scales, slots, odds = scored.keys, scored.scales, scored.slots, _above_the_floor(scored.odds)
+    keys, slots, odds = scored.keys, scored.slots, _above_the_floor(scored.odds)
     leaders = best(odds + rough[slots] / 3, 3)
     shares = np.exp(4 * (odds[leaders] - odds[leaders].max()))
-    alike = keys @ (shares / shares.sum() * scales[leaders] @ keys[leaders]) * scales
+    alike = keys.along(shares[None] / shares.sum() @ keys.units(leaders))[0]
     clause, like_the_best = np.zeros((2, len(pool.rows)), np.float32)
     np.maximum.at(clause, slots, odds)
     np.maximum.at(like_the_best, slots, alike)

@@ -123,7 +123,8 @@ def _whole(search: Search, part: Part) -> Part:
 
 def _clauses_sought(search: Search, slot: int) -> list[Span]:
     """Of what the passage states, that which may be what the question is after."""
-    if search.clauses and len(scored := search.clauses.in_passage(slot)) > 1:
+    if search.clauses and search.pool.columns["clauses"].item(slot) > 1:
+        scored = search.clauses.in_passage(slot)
         least = max(odds for _, odds in scored) - _SOUGHT_WITHIN
         return [search.index.clauses.span(number) for number, odds in scored if odds >= least]
     claims = search.index.fact_base.claims_in(search.pool.columns["seq"].item(slot))
