@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from latewood.knowledge.facts import FoldedFact, is_cancellation
+from latewood.language.claims import SPEAKER
 from latewood.language.cuts import takes_back
 from latewood.language.packs import cue
 from latewood.language.sentences import at_pauses
@@ -16,7 +17,7 @@ from latewood.store import messages
 from latewood.store.database import Sql
 
 _MOST_RIVALS = 2  # later facts that come along with one that they may have replaced
-_MATTERS = 0.08
+_MATTERS, _MATTERS_OF_OTHERS = 0.08, 0.3  # The linker doubts far more of what friends tell each other.
 _RIVAL = 0.2  # about how often such a fact bears on a question that the earlier one bears on
 _LEAST_WORDS = 5  # of the rest of a quotation, to be worth a line of its own
 
@@ -48,10 +49,13 @@ def _rivals(search: Search, line: Candidate, current: Sequence[FoldedFact]) -> l
 
     So must they in talk of the world, where one museum's hours seem to the linker to replace another's.
     """
-    found = [new for fact in current for new in search.index.fact_base.rivals(fact, search.clock.until)[:_MOST_RIVALS]]
-    if (line.relevance >= _MATTERS and not search.intent.is_of_the_world) or search.request.min_relevance is not None:
+    fact_base = search.index.fact_base
+    if not (found := [new for fact in current for new in fact_base.rivals(fact, search.clock.until)[:_MOST_RIVALS]]):
+        return []
+    matters = _MATTERS if fact_base.key(current[0].wording.speaker) == SPEAKER else _MATTERS_OF_OTHERS
+    if (line.relevance >= matters and not search.intent.is_of_the_world) or search.request.min_relevance is not None:
         return found
-    least = max(search.least_relevance, _RIVAL * _MATTERS * search.cuts_off)
+    least = max(search.least_relevance, _RIVAL * matters * search.cuts_off)
     return [new for new in found if search.relevance_of([claim.seq for claim in new.claims]) >= least]
 
 
