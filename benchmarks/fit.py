@@ -18,7 +18,7 @@ from importlib import resources
 from pathlib import Path
 
 import numpy as np
-from fitting import fit_calibration, fit_order
+from fitting import fit_calibration, fit_ranker
 from observed import Observer
 from suites import BUDGETS, count_tokens, histories
 
@@ -39,9 +39,9 @@ from training import questions
 
 PRESET = read_preset("latewood", ())
 FOLDS = 5
-OWN_PARTS = ("dev", "dense-dev", "small")
-# How much each counts, beside a suite of its size. Nothing else is like kdconv, and LoCoMo is there twice.
-WEIGHTS = {"dev": 0.4, "dense-dev": 0.6, "small": 0.2, "kdconv": 2, "locomo+llm": 0.5}
+OWN_PARTS = ("dev", "dense-dev", "world", "small")
+# How much each counts, beside a suite of its size. Little else is like kdconv, and LoCoMo is there twice.
+WEIGHTS = {"dev": 0.4, "small": 0.2, "kdconv": 2, "locomo+llm": 0.5}
 STRAY = 0.25  # general questions that a suite's user is asked, for each of their own
 UNRANKED = {"similarity", "embedded"}  # signals that only the presets and the calibration use
 
@@ -148,10 +148,9 @@ def examples_of(memory, history, suite, number, budget):
             )
 
 
-def recalled(example, order, calibration):
-    ranker = order.ranker(signals := example.search.signals)
+def recalled(example, ranker, calibration):
     scores = ranker.score(example.matrix)
-    chance, relevance = calibration.relevance(signals, scores)
+    chance, relevance = calibration.relevance(example.search.signals, scores)
     fitted = {"scores": scores, "chance": chance, "relevance": relevance}
     search = replace(example.search, ranker=ranker, matrix=example.matrix, **fitted)
     return render(search, run_stages(example.memory._engine, search, PRESET))
@@ -193,11 +192,11 @@ def write(name, network):
 
 
 def cross_validated(examples, names):
-    """For each example, an order and a calibration that have not seen its user."""
+    """For each example, a ranker and a calibration that have not seen its user."""
     rests = [[example for example in examples if example.user % FOLDS != fold] for fold in range(FOLDS)]
-    orders = [fit_order(rest, names) for rest in rests]
-    calibrations = [fit_calibration(rest, [orders[example.user % FOLDS] for example in rest]) for rest in rests]
-    return [(orders[example.user % FOLDS], calibrations[example.user % FOLDS]) for example in examples]
+    rankers = [fit_ranker(rest, names) for rest in rests]
+    calibrations = [fit_calibration(rest, [rankers[example.user % FOLDS] for example in rest]) for rest in rests]
+    return [(rankers[example.user % FOLDS], calibrations[example.user % FOLDS]) for example in examples]
 
 
 def main():
@@ -210,13 +209,13 @@ def main():
     unseen = cross_validated(examples, names)
     report("Held out", [(one, recalled(one, *networks)) for one, networks in zip(examples, unseen, strict=True)])
     if args.write:
-        order, calibration = fit_order(examples, names), fit_calibration(examples, [order for order, _ in unseen])
-        for name, network in (vars(order) | vars(calibration)).items():
+        ranker, calibration = fit_ranker(examples, names), fit_calibration(examples, [ranker for ranker, _ in unseen])
+        for name, network in ({"ranker": ranker} | vars(calibration)).items():
             write(name, network)
         tests, _ = collect(args.data, args.stores, ["test"])
         for example in tests:
             example.matrix = as_matrix(example.search.signals, names, len(example.search.pool.rows))
-        report("The test writers", [(example, recalled(example, order, calibration)) for example in tests])
+        report("The test writers", [(example, recalled(example, ranker, calibration)) for example in tests])
 
 
 if __name__ == "__main__":

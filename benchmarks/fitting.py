@@ -1,12 +1,10 @@
-"""Fits the small networks of recall: two that order the passages, and two that calibrate them."""
+"""Fits the small networks of recall: one that ranks the passages, and two that calibrate it."""
 
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
-from suites import BUDGETS
 
-from latewood.recall.ranker import Order, Ranker, as_matrix
+from latewood.recall.ranker import Ranker, as_matrix
 from latewood.recall.relevance import Calibration, of_each_line, of_the_question
 from latewood.recall.signals import BY_ENCODER, BY_MEANING, BY_READER
 
@@ -62,21 +60,13 @@ def chances_of(examples, *, weighted=True):
     return chances / chances.sum()
 
 
-def fit_order(examples, names):
-    """The plain ranker sees only the suites, since our own questions are of the kind that the encoder was made for."""
-    suites = [example for example in examples if example.suite.partition("+")[0] in BUDGETS]
-    return Order(fit_ranker(examples, names, ()), fit_ranker(suites, names, set(BY_ENCODER) - {"cosine"}))
-
-
-def fit_ranker(examples, names, unseen, units=16, networks=2, steps=900):
+def fit_ranker(examples, names, units=16, networks=4, steps=900):
     """For each evidence message, the loss is minus the log of its share in a softmax over the user's passages."""
     examples = [example for example in examples if example.evidence]
     chances, lacking = chances_of(examples), [np.isin(names, some) for some in LACKING[1:]]
-    seen = ~np.isin(names, list(unseen))
 
     def fit(rough, units, seed, steps):
         features, offsets, groups = _rivals(examples, rough, np.random.default_rng(seed))
-        features *= seen
 
         def batches(random):
             batch = random.choice(len(examples), BATCH, p=chances)
@@ -88,21 +78,19 @@ def fit_ranker(examples, names, unseen, units=16, networks=2, steps=900):
         def slope_of(scores, batch):
             return _softmax_slope(scores.reshape(BATCH, -1) + offsets[batch], groups[batch]) / BATCH
 
-        found = train(names, features[::5][offsets[::5] > -1e3], batches, slope_of, units, seed, steps)
-        return replace(found, direct=found.direct * seen, hidden=found.hidden * seen)
+        return train(names, features[::5][offsets[::5] > -1e3], batches, slope_of, units, seed, steps)
 
     rough = fit(None, 0, 0, 150)
     return mean_of([fit(rough, units, seed, steps) for seed in range(networks)])
 
 
-def fit_calibration(examples, orders):
-    """Each example comes with an order that has not seen it, which is as sure of itself as on new questions."""
+def fit_calibration(examples, rankers):
+    """Each example comes with a ranker that has not seen it, which is as sure of itself as on new questions."""
     questions, lines, random = [], [], np.random.default_rng(0)
     # Most of the questions with no answer are our own, so here those count in full.
-    for example, order, chance in zip(examples, orders, chances_of(examples, weighted=False), strict=True):
+    for example, ranker, chance in zip(examples, rankers, chances_of(examples, weighted=False), strict=True):
         for lacking, share in zip(LACKING, (1, 0.2, 0.15, 0.15), strict=True):
             signals = {name: value for name, value in example.search.signals.items() if name not in lacking}
-            ranker = order.ranker(signals)
             scores = ranker.score(as_matrix(signals, ranker.names, len(example.search.scores)))
             signals = of_each_line(signals, scores)
             questions.append((example, of_the_question(signals, scores), bool(example.evidence), chance * share))

@@ -15,7 +15,8 @@ from training.variants import examples, variants
 
 def test_every_history_is_fiction_and_no_writer_is_in_two_parts():
     parts = [
-        histories.load(part) for part in ("train", "focus", "changes", "former", "dense", "dense-dev", "dev", "test")
+        histories.load(part)
+        for part in ("train", "focus", "changes", "former", "dense", "dense-dev", "world", "dev", "test")
     ]
     assert all("fiction" in one.title or "虚构" in one.title for part in parts for one in part)
     writers = [{one.writer for one in part} for part in parts]

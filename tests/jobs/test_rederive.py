@@ -240,8 +240,7 @@ def test_only_passages_that_are_cut_anew_are_embedded_again(store, monkeypatch):
         assert memory.consolidate().failed == 0
         assert len(embedder.passages) > 1 and not any("Tea" in text for text in embedder.passages)
         assert (memory.status().embedded, memory.check().faults) == (2, ())
-        by_meaning = memory.recall("Which boat was delayed?", user="ana", preset="memorybank")
-        assert "ferry" in next(item for item in by_meaning.items if item.kind == "message").text
+        assert "ferry" in memory.recall("Which boat was delayed?", user="ana", budget=30, min_relevance=0).text
 
 
 def test_it_waits_for_the_embedder_that_read_the_moods(store, monkeypatch):

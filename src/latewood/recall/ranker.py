@@ -69,26 +69,6 @@ class Ranker:
         return np.asarray(np.maximum(units, 0, out=units))
 
 
-@dataclass(frozen=True)
-class Order:
-    """Two rankers over the same signals. The question encoder knows only questions about people's own lives, so the
-    more a question is about the world, the more goes by the one that ignores it."""
-
-    informed: Ranker
-    plain: Ranker
-
-    def ranker(self, signals: Signals) -> Ranker:
-        one, other = self.informed, self.plain
-        if (share := float(signals.get("is_general", 0))) < _NEGLIGIBLE:
-            return one
-        direct, output = (
-            (1 - share) * one.direct + share * other.direct,
-            [(1 - share) * one.output, share * other.output],
-        )
-        hidden, bias = np.concatenate([one.hidden, other.hidden]), np.concatenate([one.bias, other.bias])
-        return Ranker(one.names, direct, hidden, bias, np.concatenate(output))
-
-
 def as_matrix(signals: Signals, names: list[str], size: int) -> Array:
     """A signal that was not measured is 0."""
     matrix = np.zeros((len(names), size), np.float32)
@@ -100,5 +80,5 @@ def as_matrix(signals: Signals, names: list[str], size: int) -> Array:
 
 @cache
 def fitted(name: str) -> Ranker:
-    """One of the networks of an Order or a Calibration, by its field's name."""
+    """The "ranker", or one of a Calibration's networks by its field's name."""
     return Ranker.from_json(json.loads((resources.files("latewood.recall") / "weights" / f"{name}.json").read_bytes()))

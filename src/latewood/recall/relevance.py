@@ -8,8 +8,8 @@ import numpy as np
 from latewood.recall.index.table import Array
 from latewood.recall.ranker import Ranker, Signals, as_matrix
 
-LEAST_CHANCE = 0.35  # that anything bears on the question, below which the default is silence
-_OF_CHANCE, _LOWEST, _HIGHEST = 0.6, 0.002, 0.04
+LEAST_CHANCE = 0.3  # that anything bears on the question, below which the default is silence
+_OF_CHANCE, _LOWEST, _HIGHEST = 0.6, 0.001, 0.04
 # For a line that a rule brings and no search: about how often such a line is wanted.
 BY_REASON = {"asked_for": 0.5, "constraint": 0.3, "profile": 0.5, "mood": 0.5, "in_span": 0.5, "unasked": 0.02}
 

@@ -20,7 +20,7 @@ from latewood.recall.meaning import Meaning
 from latewood.recall.plan import Intent
 from latewood.recall.pool import ChooseRows, Pool, gather
 from latewood.recall.question import Question, read_question
-from latewood.recall.ranker import Order, Ranker, Signals, as_matrix, fitted
+from latewood.recall.ranker import Ranker, Signals, as_matrix, fitted
 from latewood.recall.relevance import Calibration, cut_off
 from latewood.recall.request import Request
 from latewood.recall.signals import measure
@@ -142,8 +142,7 @@ def _ranked(
     signals: Signals, size: int, weights: Mapping[str, float] | None
 ) -> tuple[Ranker, Array, Array, float, Array]:
     """A preset's own weights give its order. Relevance always comes from the fitted ones."""
-    ranker = Order(fitted("informed"), fitted("plain")).ranker(signals)
-    calibration = Calibration(fitted("anything"), fitted("line"))
+    ranker, calibration = fitted("ranker"), Calibration(fitted("anything"), fitted("line"))
     scores = ranker.score(matrix := as_matrix(signals, ranker.names, size))
     chance, relevance = calibration.relevance(signals, scores)
     if weights:
