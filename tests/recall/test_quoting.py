@@ -116,3 +116,8 @@ def test_a_shortened_line_keeps_what_it_needs(memory, said, asked, shown, needed
 )
 def test_rows_need_no_fence(rows):
     assert listings(f"Here it is:\n{rows}") == [(12, 12 + len(rows))]
+
+
+def test_courtesies_in_capitals_or_of_their_own_coinage_are_left_out(told_either_way):
+    [item] = told_either_way("Long time no speak! The beagle chewed a sock. Thank You! Will do.")("beagle").items
+    assert item.text == "User: … The beagle chewed a sock. …"

@@ -184,3 +184,8 @@ def test_of_the_same_words_in_one_day_the_last_stands_unless_they_are_counted(me
         "User: Room 4, coffee $5.",
     ]
     assert memory.recall("How much was the coffee?", user="ana").text.count("$5") == 3
+
+
+def test_a_question_counts_though_a_long_paste_follows_it(told):
+    pasted = "The log line is fine. " * 100
+    assert told(*LIFE)(f"List all my allergies. {pasted}").plan.kind == "hybrid"

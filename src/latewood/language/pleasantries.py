@@ -23,8 +23,8 @@ def is_pleasantry(sentence: str, names: Set[str] = frozenset(), ids: Sequence[in
 
 
 def _says_more(ids: Sequence[int], names: Set[str]) -> bool:
-    others = set(ids) - _courteous_ids()
-    return len(others) > len(names) or not others.issubset(map(term_id, names))
+    """A courtesy may hold a name or two, and one word that no list has, as "Long time no speak" does."""
+    return len(set(ids) - _courteous_ids()) > 1 + min(2, len(names))
 
 
 @cache

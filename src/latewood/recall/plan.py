@@ -58,7 +58,7 @@ class Intent:
 
 def plan_by_rules(request: Request) -> Intent:
     text = request.chat[-1][-2000:]
-    asks = cues(text)
+    asks = cues(request.chat[-1])
     if not text.strip(punctuation + whitespace) or is_small_talk(text):
         return Intent("none", asks)
     constraints = constraints_for(text)
