@@ -117,7 +117,7 @@ def test_a_retracted_fact_goes_from_every_view_and_its_message_stays(embedding_m
     say(memory, 1, "I live in Leeds.")
     said = say(memory, 2, "I moved to York. I have a cat.")
     wrong = only(memory, "lives in York").id
-    assert "lives in York" in memory.recall("Where do I live?", user=USER).text
+    assert "(outdated since 2025-03-02): I live in Leeds" in memory.recall("Where do I live?", user=USER).text
     assert memory.retract(user=USER, facts=[wrong, "nothing"]) == (wrong,)
     views = [memory.profile(user=USER), memory.recall("Where do I live?", user=USER), *memory.timeline(user=USER)]
     assert not any("lives in York" in view.text for view in [*views, *memory.facts(user=USER, history=True)])
