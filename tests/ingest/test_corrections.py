@@ -121,7 +121,7 @@ def test_a_retracted_fact_goes_from_every_view_and_its_message_stays(embedding_m
     assert memory.retract(user=USER, facts=[wrong, "nothing"]) == (wrong,)
     views = [memory.profile(user=USER), memory.recall("Where do I live?", user=USER), *memory.timeline(user=USER)]
     assert not any("lives in York" in view.text for view in [*views, *memory.facts(user=USER, history=True)])
-    assert only(memory, "Leeds") and only(memory, "cat")
+    assert only(memory, "Leeds") and only(memory, "cat") and "outdated" not in views[1].text
     assert memory.forget(user=USER, facts=[wrong], dry_run=True).messages == (said,)
 
 
