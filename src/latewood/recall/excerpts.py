@@ -1,7 +1,7 @@
 """What to quote of a passage. Chat is wordy, and each sentence left out makes room for another line."""
 
 from collections.abc import Callable, Iterator, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, partial
 from itertools import groupby
@@ -75,8 +75,7 @@ class Quotable:
     ) -> "Quotable":
         text = message.content
         extent = len(text) - len(text.lstrip()), len(text.rstrip())
-        bare = Message(message.id, message.session, message.role, message.name, "", message.at, message.metadata)
-        quotable = Quotable(bare, extent, (), timeless, timed)
+        quotable = Quotable(replace(message, content=""), extent, (), timeless, timed)
         quotable.parts = list(quotable._parts(text, span, listings, names))
         return quotable
 

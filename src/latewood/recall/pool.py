@@ -120,14 +120,14 @@ def _in_facts(index: Index, seqs: Array, terms: list[int]) -> tuple[Array, Array
     """A fact is a search key for its source: it has the names and dates that the message only hints at."""
     places, keys = {term: place for place, term in enumerate(terms)}, index.fact_base.terms
     stated = np.zeros((len(terms), len(seqs)), np.float32)
-    states = marked(index.fact_base.reworded, seqs)
+    states = are_marked(index.fact_base.reworded, seqs)
     for slot, seq in zip(np.flatnonzero(states).tolist(), seqs[states].tolist(), strict=True):
         for term in places.keys() & keys[seq]:
             stated[places[term], slot] = 1
     return stated, states
 
 
-def marked(marks: Marks, seqs: Array) -> Array:
+def are_marked(marks: Marks, seqs: Array) -> Array:
     return np.frombuffer(marks, bool).take(seqs, mode="clip")
 
 

@@ -74,9 +74,7 @@ class Search:
 
     def relevance_of(self, seqs: Sequence[int]) -> float:
         """That of the best passage of these messages."""
-        said = self.pool.columns["seq"]
-        is_theirs = said == seqs[0] if len(seqs) == 1 else (said[:, None] == seqs).any(axis=1)
-        return max(self.relevance[is_theirs].tolist(), default=0.0)
+        return float(self.relevance[(self.pool.columns["seq"][:, None] == seqs).any(axis=1)].max(initial=0))
 
 
 class Retriever:

@@ -66,7 +66,7 @@ class Budget:
             lines[lines.index(line) : lines.index(line) + 1] = left
             added += left
         days = {one.at.date() for one in lines if one.kind != "instruction"}
-        cost = self._size(added, days - self._days) - (self._size(dropped, self._days - days) if dropped else 0)
+        cost = self._size(added, days - self._days) - self._size(dropped, self._days - days)
         if cost > self._room - floor:
             return False
         self.lines, self._days, self._room = lines, days, self._room - cost

@@ -9,7 +9,7 @@ from latewood.language.sentences import Span
 from latewood.models.question_encoder import KEY, clause_keys
 from latewood.models.vectorizer import quantised
 from latewood.recall.index.table import Array, Columns, Table, runs
-from latewood.recall.index.vectors import VectorIndex, Vectors
+from latewood.recall.index.vectors import NarrowVectors, VectorIndex
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +18,7 @@ class ScoredClauses:
 
     numbers: Array
     slots: Array  # of their passages
-    keys: Vectors
+    keys: NarrowVectors
     odds: Array
 
     def in_passage(self, slot: int) -> list[tuple[int, float]]:

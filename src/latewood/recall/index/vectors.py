@@ -14,7 +14,7 @@ _SHORTLIST, _SHORTLIST_SHARE = 1000, 1 / 150  # what the hash passes on to exact
 _SAMPLE = 256
 
 
-class Vectors(NamedTuple):
+class NarrowVectors(NamedTuple):
     narrow: Array  # in int8
     scales: Array  # that bring them to unit length, or 0 where there is no vector
 
@@ -65,8 +65,8 @@ class VectorIndex:
         """The direction of the user's average passage."""
         return np.asarray(self._sum / max(1e-9, float(np.linalg.norm(self._sum))), np.float32)
 
-    def take(self, rows: Array) -> Vectors:
-        return Vectors(self._vectors.take(rows, axis=0), self._scales.take(rows))
+    def take(self, rows: Array) -> NarrowVectors:
+        return NarrowVectors(self._vectors.take(rows, axis=0), self._scales.take(rows))
 
     def sample(self) -> Array:
         """Rows from all over the memory, to tell what an ordinary cosine is."""

@@ -10,7 +10,7 @@ from latewood.recall.index import Index
 from latewood.recall.index.clauses import ScoredClauses
 from latewood.recall.index.table import Array, best
 from latewood.recall.meaning import Meaning
-from latewood.recall.pool import Pool, marked
+from latewood.recall.pool import Pool, are_marked
 from latewood.recall.question import Question
 from latewood.recall.ranker import Signals
 from latewood.recall.signals.nearness import OF_KINDS, by_clauses, by_meaning
@@ -45,7 +45,7 @@ def _by_claims(pool: Pool, question: Question, index: Index, rough: Array) -> Si
     """The best passages name people and things, which others then speak of by name alone."""
     seqs, fact_base, followed = pool.columns["seq"], index.fact_base, np.zeros(len(pool.rows), np.float32)
     signals: Signals = {"unknown_words": pool.unknown}
-    signals["binding"] = marked(fact_base.constraining, seqs)
+    signals["binding"] = are_marked(fact_base.constraining, seqs)
     leaders = best(rough, 3).tolist()
     names = {name: slot for slot in leaders[::-1] for name in names_in(fact_base.claims_in(seqs.item(slot)))}
     if wanted := list(names.keys() - question.terms.keys()):
