@@ -1,4 +1,4 @@
-"""A question, read for what ranking needs: its terms, people, dates and kind."""
+"""A question, read for what ranking needs: its terms, people and dates."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -22,17 +22,11 @@ class Question:
     people: dict[str, list[int]]  # the speakers that it names, with their codes
     dates: list[DateMention]
     today: date
-    cues: frozenset[str]
     leans: bool  # on the turns before it
 
 
 def read_question(
-    chat: Sequence[str],
-    index: Index,
-    speakers: Mapping[Speaker, int],
-    owner_name: str | None,
-    today: date,
-    cues: frozenset[str],
+    chat: Sequence[str], index: Index, speakers: Mapping[Speaker, int], owner_name: str | None, today: date
 ) -> Question:
     """The last of `chat` is the question, and the turns before it explain it."""
     text = chat[-1]
@@ -56,4 +50,4 @@ def read_question(
         weight = 0.7 if leans else 0.15
         terms = dict.fromkeys(search_ids(context), weight) | terms
         texts = {context: weight} | texts
-    return Question(terms, texts, {name: people[name] for name in named}, dates, today, cues, leans)
+    return Question(terms, texts, {name: people[name] for name in named}, dates, today, leans)

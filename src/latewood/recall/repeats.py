@@ -29,7 +29,7 @@ class Repeats:
         """Whether it is a reply that only repeats the one of `lines` that it answers."""
         if not line.is_passage or line.place[0] - 1 not in self._search.taken or line.companions:
             return False
-        if "your_words" in self._search.question.cues or not self._search.pool.columns["assistant"][line.slot]:
+        if "your_words" in self._search.intent.cues or not self._search.pool.columns["assistant"][line.slot]:
             return False
         return is_echo(line.said, " ".join(one.said for one in lines if one.place[0] == line.place[0] - 1))
 

@@ -94,7 +94,7 @@ class Retriever:
         with index.lock:
             speakers = index.speakers_before(scope.until)
             backlog = sorted(index.unembedded) if len(index.unembedded) <= _SMALL_BACKLOG else []
-            question = read_question(request.chat, index, speakers, owner.name, clock.now.date(), intent.cues)
+            question = read_question(request.chat, index, speakers, owner.name, clock.now.date())
         meaning = None if intent.kind == "none" else self._embed(question, owner)
         if meaning and backlog:
             with suppress(ModelError, StoreError):  # Words still find them.
@@ -110,7 +110,7 @@ class Retriever:
             quoted = index.quoted
             sought = meaning.clauses if meaning else None
             clauses = None if sought is None else index.clauses.scored(pool.columns, sought)
-            signals = measure(pool, question, index, meaning, clauses)
+            signals = measure(pool, question, intent.cues, index, meaning, clauses)
         names = frozenset(terms(" ".join(filter(None, [owner.name, *(name for _, name in speakers)]))))
         if meaning and meaning.kinds:
             intent = intent.given(meaning.kinds)

@@ -1,5 +1,6 @@
 """The evidence for each passage. A conversation is no bag of documents, so much of it is about the neighbours."""
 
+from collections.abc import Set
 from itertools import compress
 
 import numpy as np
@@ -28,9 +29,9 @@ _RARE = 12  # A name is followed if no more passages than this hold it, or than 
 
 
 def measure(
-    pool: Pool, question: Question, index: Index, meaning: Meaning | None, clauses: ScoredClauses | None
+    pool: Pool, question: Question, cues: Set[str], index: Index, meaning: Meaning | None, clauses: ScoredClauses | None
 ) -> Signals:
-    signals = by_words(pool) | by_time(pool, question) | by_speaker(pool, question) | by_form(pool, question)
+    signals = by_words(pool) | by_time(pool, question) | by_speaker(pool, question, cues) | by_form(pool, cues)
     rough = np.zeros(len(pool.rows), np.float32) + 3 * signals.get("words", 0) + 1.5 * signals.get("named_speaker", 0)
     if index.vectors and meaning:
         signals |= by_meaning(pool, index.vectors, meaning, rough)
@@ -38,7 +39,7 @@ def measure(
         rough += signals.get("meaning", 0) + 2 * signals.get("answer", 0) + signals.get("clause", 0)
     signals |= _by_claims(pool, question, index, rough)
     signals["binding_on_advice"] = signals["binding"] * signals.get("is_advice", 0)
-    return signals | {f"asks_{cue}": float(cue in question.cues) for cue in CUES}
+    return signals | {f"asks_{cue}": float(cue in cues) for cue in CUES}
 
 
 def _by_claims(pool: Pool, question: Question, index: Index, rough: Array) -> Signals:

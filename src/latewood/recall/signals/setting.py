@@ -1,5 +1,6 @@
 """The signals of a passage's setting: when it was said, by whom, and in what form."""
 
+from collections.abc import Set
 from functools import reduce
 
 import numpy as np
@@ -27,11 +28,11 @@ def by_time(pool: Pool, question: Question) -> Signals:
     return {"said_on_date": on, "said_after_date": after, "speaks_of_date": about}
 
 
-def by_speaker(pool: Pool, question: Question) -> Signals:
+def by_speaker(pool: Pool, question: Question, cues: Set[str]) -> Signals:
     assistant = pool.columns["assistant"]
     signals: Signals = {
         "assistant": assistant,
-        "assistant_asked_for": assistant * ("your_words" in question.cues),
+        "assistant_asked_for": assistant * ("your_words" in cues),
     }
     if len(question.people) == 1:
         [codes] = question.people.values()
@@ -40,7 +41,7 @@ def by_speaker(pool: Pool, question: Question) -> Signals:
     return signals
 
 
-def by_form(pool: Pool, question: Question) -> Signals:
+def by_form(pool: Pool, cues: Set[str]) -> Signals:
     columns = pool.columns
     traits = columns["traits"]
     timed, asking = traits & passages.TIMED > 0, traits & passages.ENDS_ASKING > 0
@@ -52,7 +53,7 @@ def by_form(pool: Pool, question: Question) -> Signals:
         "dated": columns["event_end"] > 0,
         "states_facts": pool.states,
         "recent": age / max(1, age.max()),
-        "timed_asked_for": timed * ("when" in question.cues),
+        "timed_asked_for": timed * ("when" in cues),
         "ends_asking": asking,
         "answers": pool.beside(turn_asks, 1),
         "numbered": traits & passages.NUMBERED > 0,
