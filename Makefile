@@ -5,7 +5,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test faults lint bench reader questions
+.PHONY: demo test faults lint bench reader questions privacy
 
 demo: .venv/installed
 	@$(BIN)/latewood demo
@@ -35,6 +35,11 @@ reader: .venv/installed-train
 # Trains the question encoder. It is fitted to the reader's sketches, so run it after `make reader`, and then benchmarks/fit.py.
 questions: .venv/installed-train
 	$(BIN)/python -m training.train_questions
+
+# Trains the tagger of secrets and the finder of topics. Run it after `make questions`, on whose encoder the second rests.
+privacy: .venv/installed-train
+	$(BIN)/python -m training.train_tagger
+	$(BIN)/python -m training.fit_topics
 
 # DATA is the folder that holds suites/. PEERS may name a Python that already has what .venv-bench gets.
 PEERS ?= .venv-bench/bin/python

@@ -7,9 +7,12 @@ import pytest
 from latewood import Memory
 from latewood.extraction.learned import linker, reader
 from latewood.extraction.learned.tokens import encode
+from latewood.language.masks import Secret
+from latewood.masking import tagger
 from latewood.models import question_encoder
 from latewood.models.embedder import LocalEmbedder, token_encoder
-from training import histories, questions
+from training import histories, questions, secret_samples
+from training.secret_samples import Sample
 from training.variants import examples, variants
 
 
@@ -104,3 +107,41 @@ def test_the_question_encoder_learns_what_it_is_shown_and_the_package_runs_it(tm
     # The labels are nonsense, so only this training can have taught them.
     assert (known.vectors.numpy() @ encode("Which planet?").answer[:-1]).argmax() == 2
     assert question_encoder.KINDS[encode("What is my job?").kinds.argmax()] == "general"
+
+
+def test_every_file_of_secrets_is_sound_and_variants_keep_their_marks():
+    assert all(secret_samples.load(part) for part in ("questions", "dev", "test"))
+    some, rng = [one for one in secret_samples.load("train") if one.marks][::40], random.Random(0)
+    values = dict.fromkeys(("password", "token", "pin"), ("swapped",))
+    for sample in some:
+        varied = secret_samples.varied(sample, values, ["Hello."], rng)
+        for old, new in zip(sample.marks, varied.marks, strict=True):
+            assert new.stop - new.start == old.stop - old.start or varied.text[new.start : new.stop] == "swapped"
+
+
+def test_the_tagger_learns_what_it_is_shown_and_the_package_runs_it(tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    from training import train_tagger
+
+    said = [Sample("The zork is abc123 today.", (Secret(12, 18, "token"),)), Sample("The bus is abc123 today.")]
+    monkeypatch.setattr(secret_samples, "load", lambda part: said * 200)
+    monkeypatch.setattr(
+        train_tagger,
+        "ordinary_chat",
+        lambda *parts: [Sample(f"{word} pin") for word in map(chr, range(0x4E00, 0x4E80))],
+    )
+    monkeypatch.setattr(train_tagger, "DRAWN", dict.fromkeys(train_tagger.DRAWN, 5))
+    monkeypatch.setattr(tagger, "FOLDER", tmp_path)
+    train_tagger.train(epochs=3, seed=0)
+    monkeypatch.setattr(tagger, "_networks", tagger._networks.__wrapped__)
+    assert [tuple(tagger.read(one.text).secrets()) for one in said] == [one.marks for one in said]
+
+
+def test_the_weights_for_topics_are_fitted_to_what_is_labelled(tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    from training import fit_topics
+
+    few = list(fit_topics.load("train"))[:2]
+    monkeypatch.setattr(fit_topics, "load", lambda part: few * (part == "train"))
+    first, second = fit_topics.fit(list(fit_topics.trials("train", tmp_path / "topics.db")))
+    assert first["its_words"] > 0 and set(first) < set(second)

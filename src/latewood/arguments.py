@@ -9,9 +9,16 @@ from typing import Any, Protocol
 
 from latewood.errors import InputError
 from latewood.language.block import strip_blocks
+from latewood.language.masks import Secret
 from latewood.records import Role
-from latewood.settings import MAX_ID_CHARACTERS, MAX_MESSAGE_BYTES, MAX_METADATA_BYTES, MAX_METADATA_DEPTH
-from latewood.times import read_time
+from latewood.settings import (
+    MAX_ID_CHARACTERS,
+    MAX_KEEP_DAYS,
+    MAX_MESSAGE_BYTES,
+    MAX_METADATA_BYTES,
+    MAX_METADATA_DEPTH,
+)
+from latewood.times import read_optional_time, read_time
 
 
 class SdkMessage(Protocol):
@@ -41,6 +48,8 @@ class Draft:
     metadata: Mapping[str, Any] | None = None
     importance: float | None = None
     replaces: tuple[str, ...] = ()
+    expires: datetime | None = None
+    secrets: tuple[Secret, ...] = ()
 
 
 def read_messages(
@@ -51,6 +60,7 @@ def read_messages(
     metadata: object = None,
     importance: object = None,
     replaces: object = None,
+    expires: object = None,
 ) -> list[Draft]:
     """The turns that hold text. A turn's own fields win over the call's. `replaces` is for the user's first turn."""
     if isinstance(messages, str | Mapping) or hasattr(messages, "model_dump"):
@@ -64,6 +74,7 @@ def read_messages(
         at=None if at is None else read_time(at, "at"),
         metadata=read_metadata(metadata),
         importance=read_share(importance, "importance"),
+        expires=read_optional_time(expires, "expires"),
     )
     drafts = []
     for number, message in enumerate(messages, 1):
@@ -114,6 +125,7 @@ def _read_message(message: object, shared: Draft) -> Draft | None:
         metadata=metadata,
         importance=shared.importance if importance is None else importance,
         replaces=tuple(read_ids(message.get("replaces"), "replaces") or ()),
+        expires=read_optional_time(message.get("expires"), "expires") or shared.expires,
     )
 
 
@@ -208,6 +220,16 @@ def read_where(value: object) -> dict[str, Any] | None:
 def read_count(value: object, what: str) -> int:
     if isinstance(value, bool) or not isinstance(value, int) or value <= 0:
         raise InputError(f"{what} must be a whole number above zero, not {value!r:.40}.")
+    return value
+
+
+def read_topic(value: object) -> str | None:
+    return None if value is None else " ".join(read_id(value, "about").split())
+
+
+def read_keep_days(value: object) -> int | None:
+    if value is not None and (isinstance(value, bool) or not isinstance(value, int) or not 0 <= value <= MAX_KEEP_DAYS):
+        raise InputError(f"keep_days must be a whole number up to {MAX_KEEP_DAYS:,}, or 0 for ever, not {value!r:.40}.")
     return value
 
 

@@ -67,6 +67,8 @@ class AsyncMemory:
     messages = _iterated(Memory.messages)
     page_messages = _awaited(Memory.page_messages)
     forget = _awaited(Memory.forget)
+    mute = _awaited(Memory.mute)
+    mutes = _awaited(Memory.mutes)
     set_user = _awaited(Memory.set_user)
     users = _awaited(Memory.users)
     import_file = _awaited(Memory.import_file)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+from latewood import masking
 from latewood.errors import InputError, StoreError
 from latewood.extraction import local_extractor
 from latewood.extraction.rules import RuleExtractor
@@ -31,6 +32,7 @@ class Engine:
         settings: Settings,
     ) -> None:
         self.settings = settings
+        self.masking = "keep" if settings.secrets == "keep" else masking.VERSION
         self.stopping = threading.Event()
         self.vectorizer = _vectorizer(embedder)
         self.client = self._client(llm)

@@ -12,21 +12,24 @@ from latewood.arguments import (
     read_count,
     read_id,
     read_ids,
+    read_keep_days,
     read_messages,
     read_optional_id,
     read_share,
+    read_topic,
     read_where,
 )
 from latewood.engine import EmbedderChoice, Engine
-from latewood.erasure import erase, finish_erasing
+from latewood.erasure import Choice, erase
+from latewood.erasure.scrub import finish_erasing
 from latewood.errors import InputError
 from latewood.ingest import edits
 from latewood.ingest.corrections import retract
 from latewood.ingest.feedback import add_feedback
 from latewood.ingest.messages import add_messages
 from latewood.integrity import check
-from latewood.jobs.base import handlers
 from latewood.jobs.embed import drop_vectors
+from latewood.jobs.expire import EXPIRE
 from latewood.jobs.rebuild import rebuild_with_llm
 from latewood.jobs.rederive import queue_everyone
 from latewood.jobs.worker import Worker
@@ -34,6 +37,7 @@ from latewood.knowledge.fact_base import UNNAMED
 from latewood.language.tokens import estimate_tokens
 from latewood.models.embedder import DEFAULT_MODEL
 from latewood.models.llm import LanguageModel
+from latewood.privacy import careful_handlers, catch_up, muting
 from latewood.queries import messages as paging
 from latewood.queries.facts import Selection, facts
 from latewood.queries.profile import profile
@@ -56,6 +60,7 @@ from latewood.records import (
     Import,
     Level,
     Message,
+    Mute,
     Period,
     Profile,
     Progress,
@@ -65,7 +70,7 @@ from latewood.records import (
     User,
 )
 from latewood.settings import Settings
-from latewood.store import feedback, users
+from latewood.store import feedback, mutes, users
 from latewood.store.database import Sql, count_rows
 from latewood.store.messages import Scope
 from latewood.store.users import Owner
@@ -98,7 +103,7 @@ class Memory:
         read_preset(settings.preset, settings.without)
         self._engine = engine = Engine(store, llm, embedder, settings)
         self._database, self._retriever = engine.database, Retriever(engine)
-        self._worker = Worker(engine.database, handlers(engine), engine.stopping)
+        self._worker = Worker(engine.database, careful_handlers(engine), engine.stopping, [EXPIRE.name])
         self._shut_down = weakref.finalize(self, self._worker.close)
         queue_everyone(engine)
         if background:  # A thread waits on the LLM most of the time, so with one there are several.
@@ -124,15 +129,23 @@ class Memory:
         metadata: Mapping[str, Any] | None = None,
         importance: float | None = None,
         replaces: Iterable[str] | None = None,
+        expires: When | None = None,
     ) -> list[Message]:
         """Store a string, an OpenAI-style dict or a list of them: all, or on an error none.
 
         Turns without text, system and tool turns, and messages that were erased before are left out.
         `replaces` has the ids of facts, or of messages, that the message makes outdated.
+        At the time that it `expires`, it is erased.
         """
         user = read_id(user, "user")
         drafts = read_messages(
-            messages, session=session, at=at, metadata=metadata, importance=importance, replaces=replaces
+            messages,
+            session=session,
+            at=at,
+            metadata=metadata,
+            importance=importance,
+            replaces=replaces,
+            expires=expires,
         )
         stored = add_messages(self._engine, user, drafts).stored if drafts else []
         self._worker.wake()
@@ -194,6 +207,7 @@ class Memory:
         `progress` gets (done, total) jobs.
         """
         user, moment = read_optional_id(user, "user"), read_optional_time(at, "at")
+        catch_up(self._engine, user)
         finish_erasing(self._database)
         if self._engine.client and (retry or rebuild):
             self._engine.client.paused = None
@@ -251,6 +265,7 @@ class Memory:
         """The profile of the user, or of someone they mention. `mood_days` keeps only the last so many moods."""
         user, subject = read_id(user, "user"), read_optional_id(subject, "subject")
         moment, days = read_optional_time(at, "at"), None if mood_days is None else read_count(mood_days, "mood_days")
+        catch_up(self._engine, user)
         with self._database.read() as sql:
             if owner := users.find(sql, user):
                 return profile(sql, owner, subject, Clock.at(moment, owner.zone), days)
@@ -371,31 +386,69 @@ class Memory:
         facts: Iterable[str] | None = None,
         session: str | None = None,
         where: Mapping[str, Any] | None = None,
+        about: str | None = None,
         everything: bool = False,
         dry_run: bool = False,
+        scrub: bool = True,
     ) -> Erasure:
         """Erase messages and all that was derived from them.
 
-        `ids` and `facts` (the messages that state them) add up. `session` and `where` narrow the choice.
-        `ids` may name feedback too.
+        `ids`, `facts` (the messages that state them) and `about` (those on a topic) add up. `session` and `where`
+        narrow the choice. `ids` may name feedback too. A topic is a guess, so look at it with `dry_run` first.
+        Without `scrub`, the erased bytes stay in a SQLite file until the next `forget` or `consolidate`.
         """
-        user = read_id(user, "user")
-        session = read_optional_id(session, "session")
+        user, session, topic = read_id(user, "user"), read_optional_id(session, "session"), read_topic(about)
         scope = Scope(read_ids(ids, "ids"), session, where=read_where(where))
-        if not isinstance(everything, bool) or everything == (scope != Scope() or facts is not None):
-            raise InputError("Say what to forget: either ids, facts, session or where, or else everything=True.")
-        try:
-            return erase(self._engine, user, None if everything else scope, read_ids(facts, "facts"), dry_run=dry_run)
-        finally:
-            if not dry_run:
-                self._retriever.indexes.drop(user)
+        if not isinstance(everything, bool) or everything == (scope != Scope() or facts is not None or bool(topic)):
+            raise InputError("Say what to forget: either ids, facts, about, session or where, or else everything=True.")
+        choice = Choice(None if everything else scope, read_ids(facts, "facts"))
+        if dry_run or not everything:
+            catch_up(self._engine, user)
+        erasure = erase(self._engine, user, choice, topic, dry_run=dry_run)
+        if not dry_run:
+            self._retriever.indexes.drop(user)
+            if scrub:
+                finish_erasing(self._database)
+        return erasure
 
-    def set_user(self, user: str, *, name: str | None = None, timezone: str | None = None) -> User:
-        """Say what the user is called in chats, and in which zone their days begin. None changes nothing."""
-        user, name = read_id(user, "user"), read_optional_id(name, "name")
+    def mute(
+        self,
+        *,
+        user: str,
+        about: str | None = None,
+        ids: Iterable[str] | None = None,
+        facts: Iterable[str] | None = None,
+        muted: bool = True,
+    ) -> tuple[str, ...]:
+        """Keep messages, and never bring them up. A topic covers what is said on it later too.
+
+        `muted=False` lifts that. Returns the ids of the messages that it muted, or brought back.
+        """
+        if about is None and ids is None and facts is None:
+            raise InputError("Say what to mute: about, ids or facts.")
+        chosen = read_topic(about), read_ids(ids, "ids") or [], read_ids(facts, "facts") or []
+        catch_up(self._engine, user := read_id(user, "user"))
+        found = (muting.mute if muted else muting.unmute)(self._engine, user, *chosen)
+        self._worker.wake()
+        return found
+
+    def mutes(self, *, user: str) -> list[Mute]:
+        """The muted topics, and last the messages that were muted one by one."""
+        return self._listed(user, lambda sql, owner: mutes.every(sql, owner.key))
+
+    def set_user(
+        self, user: str, *, name: str | None = None, timezone: str | None = None, keep_days: int | None = None
+    ) -> User:
+        """Say what the user is called in chats, and in which zone their days begin. None changes nothing.
+
+        With `keep_days`, messages are erased when they are that old, those stored already too. 0 keeps them for ever.
+        """
+        user, name, days = read_id(user, "user"), read_optional_id(name, "name"), read_keep_days(keep_days)
         if timezone is not None:
             read_zone(timezone)
-        owner = edits.describe_user(self._database, user, name, timezone)
+        catch_up(self._engine, user)  # What has expired must not come back with a longer `keep_days`.
+        owner = edits.describe_user(self._database, user, name, timezone, days)
+        catch_up(self._engine, user)
         self._worker.wake()
         with self._database.read() as sql:
             return self._user(sql, owner)
@@ -404,6 +457,7 @@ class Memory:
         """Who is stored, in the order of their ids: everyone, one `user`, or a page of those `after` an id."""
         user, after = read_optional_id(user, "user"), read_optional_id(after, "after") or ""
         most = NEVER if limit is None else min(read_count(limit, "limit"), NEVER)
+        catch_up(self._engine, user)
         with self._database.read() as sql:
             return [self._user(sql, owner) for owner in users.page(sql, user, after, most)]
 
@@ -439,12 +493,14 @@ class Memory:
         """Write one user or all to JSON Lines that `import_file` restores, or, as for a .md path, to Markdown."""
         from latewood.transfer.exporting import export
 
-        return export(self._database, path, read_optional_id(user, "user"), format)
+        catch_up(self._engine, user := read_optional_id(user, "user"))
+        return export(self._database, path, user, format)
 
     def backup(self, path: str | os.PathLike[str]) -> Path:
         """Copy the whole store, while it is in use, to a file that opens as a store."""
         from latewood.transfer.files import backup
 
+        catch_up(self._engine, None)
         return backup(self._database, path)
 
     def check(self, *, user: str | None = None, repair: bool = False) -> Checkup:
@@ -453,22 +509,25 @@ class Memory:
 
     def status(self, *, user: str | None = None) -> Status:
         """Counts and problems, of the whole store or of one user."""
-        return status(self._engine, read_optional_id(user, "user"))
+        catch_up(self._engine, user := read_optional_id(user, "user"))
+        return status(self._engine, user)
 
     def _listed(self, user: str, read: Callable[[Sql, Owner], list[T]]) -> list[T]:
         """Nothing, for a user who is not stored."""
+        catch_up(self._engine, user := read_id(user, "user"))
         with self._database.read() as sql:
-            return read(sql, owner) if (owner := users.find(sql, read_id(user, "user"))) else []
+            return read(sql, owner) if (owner := users.find(sql, user)) else []
 
     def _user(self, sql: Sql, owner: Owner) -> User:
         zone = owner.timezone or self._engine.settings.timezone
-        return User(owner.id, owner.name, zone, count_rows(sql, "messages", owner.key))
+        return User(owner.id, owner.name, zone, count_rows(sql, "messages", owner.key), owner.keep_days)
 
     def _scope(
         self, user: str, ids: object, session: object, since: object, until: object
     ) -> tuple[Owner | None, Scope]:
         """The arguments are checked even for a user who is not stored."""
-        owner = self._engine.owner(read_id(user, "user"))
+        catch_up(self._engine, user := read_id(user, "user"))
+        owner = self._engine.owner(user)
         zone = owner.zone if owner else UTC
         start, end = read_optional_time(since, "since"), read_optional_time(until, "until")
         first, last = micros_in(start, zone, -NEVER), micros_in(end, zone, NEVER)

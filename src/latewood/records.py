@@ -17,7 +17,7 @@ Progress = Callable[[int, int], None]  # gets (done, total)
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """One thing said. `at` keeps the UTC offset that it was said in."""
+    """One thing said. `at` keeps the UTC offset that it was said in. It is erased when it `expires`."""
 
     id: str
     session: str
@@ -27,16 +27,18 @@ class Message:
     at: datetime
     metadata: Mapping[str, Any]
     importance: float | None = None
+    expires: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class User:
-    """The owner of one memory."""
+    """The owner of one memory. With `keep_days`, their messages are erased when they are that old."""
 
     id: str
     name: str | None
     timezone: str
     messages: int
+    keep_days: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -201,6 +203,9 @@ class Erasure:
     `echoes` are replies that seem to repeat the erased text. They stay until they are forgotten too.
     `feedback` goes: it was named, or cites one of the messages, or seems to repeat one.
     `unknown` are the ids that were given and named nothing.
+    `related` are other messages that seem to speak of the facts that were named. They stay, as `echoes` do.
+    `reopened` are closed facts that become current again, since what replaced them goes.
+    `profiles` names the people whose profile, as an LLM wrote it, goes.
     """
 
     messages: tuple[str, ...] = ()
@@ -210,6 +215,17 @@ class Erasure:
     feedback: tuple[str, ...] = ()
     dry_run: bool = False
     unknown: tuple[str, ...] = ()
+    related: tuple[str, ...] = ()
+    reopened: tuple[str, ...] = ()
+    profiles: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Mute:
+    """A muted topic, with the ids of its messages so far. `about` is None for those that were muted by id or fact."""
+
+    about: str | None
+    messages: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)

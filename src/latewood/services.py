@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 
 from latewood.engine import Engine
+from latewood.erasure.scrub import finish_erasing
 from latewood.jobs.base import KINDS, handlers
 from latewood.memory import Memory
+from latewood.privacy import catch_up
+from latewood.queries.facts import Selection, facts
 from latewood.records import Message
-from latewood.store import jobs, tombstones
+from latewood.store import jobs, mutes, tombstones, users
 from latewood.store.keys import Keys
+from latewood.store.messages import Scope, scan
 from latewood.store.users import key_of
 from latewood.times import now_micros
 
@@ -32,6 +36,34 @@ def count_jobs(memory: Memory, user: str | None = None) -> tuple[int, int]:
     with engine.database.read() as sql:
         pending, failures = jobs.tally(sql, jobs.Wanted(list(kinds), now_micros(), key))
     return pending, sum(failures.values())
+
+
+def shown_messages(memory: Memory, user: str) -> list[Message]:
+    """In time order, as recall may show them: with their secrets masked, and without the muted."""
+    catch_up(engine := engine_of(memory), user)
+    with engine.database.read() as sql:
+        muted = mutes.ids(sql, key_of(user))
+        return [message for _, message in scan(sql, key_of(user), Scope()) if message.id not in muted]
+
+
+def masked_messages(memory: Memory, user: str, ids: Sequence[str]) -> list[Message]:
+    """These messages in time order, muted or not, with their secrets masked: for a preview that a model reads."""
+    catch_up(engine := engine_of(memory), user)
+    with engine.database.read() as sql:
+        return [message for _, message in scan(sql, key_of(user), Scope(ids))]
+
+
+def fact_texts(memory: Memory, user: str) -> dict[str, str]:
+    """Every fact's text by its id. The outdated and the muted are there too, since a preview names all that goes."""
+    catch_up(engine := engine_of(memory), user)
+    with engine.database.read() as sql:
+        owner = users.find(sql, user)
+        return {f.id: f.text for f in facts(sql, owner, Selection(history=True, with_muted=True))} if owner else {}
+
+
+def scrub(memory: Memory) -> None:
+    """Take the bytes of what has expired out of the file now, and not with the next job."""
+    finish_erasing(engine_of(memory).database)
 
 
 def has_erased(memory: Memory, user: str, messages: Sequence[Message] | None = None) -> bool:

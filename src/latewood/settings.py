@@ -12,9 +12,12 @@ MAX_QUERY_CHARACTERS = 32_000
 MAX_METADATA_BYTES = 16 << 10
 MAX_METADATA_DEPTH = 8
 MAX_ID_CHARACTERS = 256
+MAX_MUTES = 50  # topics of one user
+MAX_KEEP_DAYS = 36_500
 
 PRESETS = ("latewood", "tim", "memorybank", "trimem", "timem")
 READERS = ("auto", "learned", "rules")
+SECRETS = ("mask", "drop", "keep")
 LAYERS = ("messages", "facts", "summaries", "profiles")
 
 
@@ -25,6 +28,8 @@ class Settings:
     timezone: the zone of a new user whose first message has no UTC offset.
     cache_mb: how much memory the indexes of recent users may hold. The latest user's always stays.
     reader: what finds facts with no LLM: "learned", which needs the default embedder, "rules", or "auto" to choose.
+    secrets: what becomes of passwords, card numbers and the like: "mask" stores them and shows each only to a question
+        that asks for it, "drop" never stores them, and "keep" treats them as any other words.
     preset: how to recall: "latewood", or a paper's way: "tim", "memorybank", "trimem" or "timem".
     without: the layers that recall leaves out, of "messages", "facts", "summaries" and "profiles".
     instructions: your own words on what the LLM should remember, and what not.
@@ -36,6 +41,7 @@ class Settings:
     timezone: str = "UTC"
     cache_mb: int = 128
     reader: str = "auto"
+    secrets: str = "mask"
     preset: str = "latewood"
     without: Collection[str] = ()
     instructions: str = ""
@@ -50,6 +56,8 @@ class Settings:
             raise InputError(f"cache_mb must be a whole number of megabytes, not {self.cache_mb!r}.")
         if self.reader not in READERS:
             raise InputError(f"reader must be one of: {', '.join(READERS)}.")
+        if self.secrets not in SECRETS:
+            raise InputError(f"secrets must be one of: {', '.join(SECRETS)}.")
         if not isinstance(self.without, Collection) or not all(layer in LAYERS for layer in self.without):
             raise InputError(f"without must be a list of layers, from: {', '.join(LAYERS)}.")
         if not isinstance(self.llm_concurrency, int) or not 1 <= self.llm_concurrency <= 64:

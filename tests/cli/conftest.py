@@ -24,7 +24,8 @@ def run(store, monkeypatch, capsys):
             monkeypatch.delenv(name)
     monkeypatch.setenv("LATEWOOD_STORE", str(store))
     monkeypatch.setenv("LATEWOOD_EMBEDDER", "none")
-    monkeypatch.delenv("LATEWOOD_USER", raising=False)
+    for name in ("LATEWOOD_USER", "LATEWOOD_SECRETS"):
+        monkeypatch.delenv(name, raising=False)
 
     def run(*arguments, stdin=b"", terminal=False):
         stream = io.TextIOWrapper(io.BytesIO(stdin))

@@ -64,6 +64,14 @@ def test_remember_and_forget(run, server, terminal):
     assert stored(run) == ["I work in education."]
 
 
+def test_the_chat_forgets_a_topic_but_for_the_lines_that_are_unticked(run, server):
+    said = ["My divorce is final.", "The divorce cost me the house.", "I like tea."]
+    run("add", "--messages", "--at", "2024-03-01", stdin=json.dumps(said[:2]).encode())
+    run("add", said[2])
+    assert "2 [ ]" in run("chat", stdin=b"/forget my divorce\n2\ny\n").out
+    assert stored(run) == said[1:]
+
+
 def test_reading_makes_no_call_and_warns_of_no_llm_backlog(run, server):
     for number in range(20):
         run("add", f"I live in Leeds, at number {number}.")

@@ -5,9 +5,9 @@ import random
 import pytest
 from scenes import START, by_words, bytes_beside, chatter, contents, python
 
-from latewood import InputError, Memory
+from latewood import InputError, Memory, Settings
 
-CODE = {"id": "code", "content": "Ravi's door code is zq7734", "at": START}
+CODE = {"id": "code", "content": "Ravi's parcel number is zq7734", "at": START}
 
 
 @pytest.mark.parametrize("kind", ["memory", "embedding_memory"])
@@ -17,19 +17,20 @@ def test_erased_text_is_in_no_result_and_no_file(request, store, kind):
     assert "zq7734" in memory.recall("Ravi", user="ana").text
     assert b"zq7734" in bytes_beside(store)
     assert memory.forget(user="ana", ids=["code"]).messages == ("code",)
-    found = memory.recall("Ravi's door code zq7734", user="ana", min_relevance=0)
+    found = memory.recall("Ravi's parcel number zq7734", user="ana", min_relevance=0)
     assert "tea" in found.text
     assert "zq7734" not in repr(found)
     assert b"zq7734" not in bytes_beside(store)
 
 
 @pytest.mark.sqlite_only
-def test_repeated_erasures_leave_no_trace_in_a_large_store_that_is_open_elsewhere(memory, store):
+def test_repeated_erasures_leave_no_trace_in_a_large_store_that_is_open_elsewhere(store):
     turns = chatter(3000)
     for n, turn in enumerate(turns):
         turn["content"] = f"{turn['content'] * (150 if n % 100 == 0 else 1)} zq{n:04}x"
     random.Random(2).shuffle(turns)
-    with Memory(store, embedder=False) as other:
+    keep = Settings(secrets="keep")  # Some of so many codes would be taken for secrets.
+    with by_words(store, settings=keep) as memory, Memory(store, embedder=False, settings=keep) as other:
         for start in range(0, 3000, 250):
             (memory, other)[start // 250 % 2].add(turns[start : start + 250], user="ana")
         reading = other.messages(user="ana")

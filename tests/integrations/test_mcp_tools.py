@@ -60,7 +60,9 @@ def no_model(tmp_path, store):
 
 def test_every_tool_is_described_and_has_all_hints(server):
     tools = asyncio.run(server.list_tools())
-    assert [tool.name for tool in tools] == ["remember", "recall", "facts", "profile", "timeline", "retract", "forget"]
+    assert " ".join(tool.name for tool in tools) == (
+        "remember recall facts profile timeline retract forget mute unmute mutes"
+    )
     for tool in tools:
         assert tool.description and len(tool.annotations.model_dump(exclude_none=True)) == 4
         assert all(name != "user" and about["description"] for name, about in tool.input_schema["properties"].items())
@@ -83,14 +85,14 @@ def test_a_fact_is_replaced_or_retracted_by_the_id_that_facts_gives(server, memo
 
 
 def test_forget_takes_recalls_ids_and_previews_first(server, memory):
-    call(server, "remember", text="Ravi's door code is zq7734.", at="2024-03-01")
+    call(server, "remember", text="Ravi's boat is called Zephyrine.", at="2024-03-01")
     call(server, "remember", text="I like tea.")
-    ids = call(server, "recall", query="door code").structured_content["sources"][0]["ids"]
+    ids = call(server, "recall", query="Ravi's boat").structured_content["sources"][0]["ids"]
     preview = call(server, "forget", ids=ids).structured_content
-    assert not preview["erased"] and "zq7734" in preview["messages"][0]["begins"]
+    assert not preview["erased"] and "Zephyrine" in preview["messages"][0]["begins"]
     assert memory.status().messages == 2
     done = call(server, "forget", ids=ids, confirm=True)
-    assert done.structured_content["count"] == 1 and "zq7734" not in str(done)
+    assert done.structured_content["count"] == 1 and "Zephyrine" not in str(done)
     assert [message.content for message in memory.messages(user="ana")] == ["I like tea."]
 
 
@@ -119,6 +121,14 @@ def test_profile_and_timeline_show_what_was_remembered(server, memory):
         ("forget", {"ids": [], "confirm": True}, "ids"),
         ("forget", {"ids": ["*"], "confirm": True}, "No stored message"),
         ("forget", {"ids": ["tea"], "confirm": True, "dry_run": True}, "no argument 'dry_run'"),
+        ("forget", {"about": "tea", "confirm": True}, "only for a preview"),
+        ("forget", {"ids": ["tea"], "offset": 1, "confirm": True}, "only for a preview"),
+        ("forget", {"about": ""}, "about"),
+        ("remember", {"text": "Hi.", "expires": "soon"}, "expires"),
+        ("mute", {}, "Say what to mute"),
+        ("mute", {"ids": ["*"]}, "No stored message"),
+        ("unmute", {"about": "tea"}, "not muted"),
+        ("unmute", {"ids": ["tea"]}, "None of these is muted"),
     ],
 )
 def test_bad_input_is_explained_and_changes_nothing(server, memory, tool, arguments, hint):
@@ -143,8 +153,10 @@ def test_recall_goes_by_words_while_the_model_downloads(store):
         server = create_server(memory, lambda _: "ana", preloading)
         call(server, "remember", text="I moved to Lisbon.")
         early = call(server, "recall", query="Where did I move?").structured_content
+        topics = [call(server, tool, about="Lisbon") for tool in ("forget", "mute")]
         arrived.set()
         memory.consolidate()
+        assert all(result.is_error and "still loading" in result.content[0].text for result in topics)
         assert "Lisbon" in early["memory"] and "only words" in early["note"]
         assert call(server, "recall", query="Where did I move?").structured_content["note"] == ""
         assert memory.status().embedded == 1

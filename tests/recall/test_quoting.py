@@ -94,7 +94,7 @@ def test_a_gateways_metadata_is_not_quoted(told_either_way):
     [
         ("I refuse to take penicillin for any infection whatsoever.", "penicillin", "penicillin", "refuse"),
         ("My neighbour's daughter is allergic to peanuts, the poor thing.", "peanuts", "peanuts", "daughter"),
-        ("The safe code is 4471. Sorry, I meant 4417.", "safe code", "4471", "4417"),
+        ("The room number is 4471. Sorry, I meant 4417.", "room number", "4471", "4417"),
         ("Do not run these:\n```\ndrop table users;\ndrop table orders;\n```", "drop table orders", "orders", "Do not"),
         (
             "| fruit | price |\n| apple | 1 |\n| pear | 2 |\n| fig | 3 |\n| quince | 4 |",
@@ -102,7 +102,7 @@ def test_a_gateways_metadata_is_not_quoted(told_either_way):
             "price",
             "quince",
         ),
-        (f"My locker code is 9931. Here is the config:\n{YAML}", "locker code", "User", "9931"),
+        (f"My desk number is 9931. Here is the config:\n{YAML}", "desk number", "User", "9931"),
     ],
 )
 def test_a_shortened_line_keeps_what_it_needs(memory, said, asked, shown, needed):

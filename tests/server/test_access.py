@@ -18,6 +18,7 @@ BODIES = {
     "/api/messages": {"messages": "Hello."},
     "/api/recall": {"query": "Where do I live?"},
     "/api/forget": {"everything": True},
+    "/api/mute": {"about": "where I live", "ids": ["one"]},
     "/api/pin": {"ids": ["one"]},
     "/api/retract": {"facts": ["one"]},
     "/api/followed-up": {"facts": ["one"]},

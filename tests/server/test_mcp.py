@@ -25,6 +25,9 @@ CALLS = {
     "timeline": {},
     "retract": {"ids": ["one"]},
     "forget": {"ids": ["home"], "confirm": True},
+    "mute": {"about": "tea"},
+    "unmute": {"about": "tea"},
+    "mutes": {"messages": True},
 }
 ACCEPT = {"Accept": "application/json, text/event-stream"}
 DOWNLOADING = """

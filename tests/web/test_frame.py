@@ -6,7 +6,7 @@ from latewood.knowledge.profiles import SECTIONS
 from latewood.language.feelings import FEELINGS
 from latewood.language.packs import pack
 
-VIEWS = ("ask", "timeline", "facts", "profile", "chat", "data")
+VIEWS = ("ask", "timeline", "facts", "profile", "chat", "data", "privacy")
 MARKUP = '<img src=x onerror="alert(1)">'
 
 
@@ -82,7 +82,7 @@ def test_markup_in_a_message_a_name_and_a_user_id_stays_text(visit, server, memo
 
 def test_every_view_of_an_empty_store_says_what_to_do(visit, server, expect):
     page = visit(server)
-    advice = {"chat": "latewood serve --llm", "data": "Drop a file here"}
+    advice = {"chat": "latewood serve --llm", "data": "Drop a file here", "privacy": "Nothing is muted"}
     for view in each_view(page, expect):
         expect(page.locator("main")).to_contain_text(advice.get(view, "Import a history"))
 

@@ -51,6 +51,7 @@ def test_no_view_fetches_or_draws_the_whole_history(visit, server, expect):
         (at("profile"), ".stem"),
         (at("chat"), "code"),
         (at("data"), ".figures"),
+        (at("privacy"), "h2:has-text('Mutes')"),
     ]
     for act, shown in steps:
         calls.clear()

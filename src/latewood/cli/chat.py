@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from latewood.cli.checklist import Checklist
 from latewood.cli.groups import latewood
-from latewood.cli.messages import show_message
 from latewood.cli.options import Options, with_model_options
 from latewood.cli.terminal import complain, counted, harmless, interactive, say, show_json
 from latewood.errors import InputError, LatewoodError
@@ -24,7 +24,7 @@ _COMMAND = re.compile(r"/([A-Za-z]+)(?:\s+(.*))?")
 _HELP = """\
 /remember TEXT  Store TEXT so that it never fades.
 /forget         Erase the last exchange.
-/forget WORDS   Erase the messages with all of these words, after a preview.
+/forget TOPIC   Erase the messages on a topic, after you have looked them over.
 /recall         Show or hide what is recalled for each reply.
 /help           Show this list.
 /quit           Leave. So does Ctrl-D."""
@@ -86,7 +86,7 @@ class _Chat:
         if command == "remember":
             self._remember(rest)
         elif command == "forget":
-            self._forget(self._confirmed_matches(rest) if rest else self._last_exchange())
+            self._forget(self._ticked(rest) if rest else self._last_exchange())
         elif command == "recall":
             self.show_recall = not self.show_recall
             say(f"What is recalled is now {'shown' if self.show_recall else 'hidden'}.")
@@ -117,21 +117,11 @@ class _Chat:
         said = list(self.memory.messages(user=self.options.user, session=self.session, last=2))
         return [message.id for message in (said if said and said[-1].role == "assistant" else said[-1:])]
 
-    def _confirmed_matches(self, words: str) -> list[str]:
-        user = self.options.user
-        # Whole words, so that "cat" spares "education". Chinese has no spaces to go by.
-        wanted = [
-            re.compile(rf"(?<![a-z0-9]){re.escape(w)}(?![a-z0-9])" if w.isascii() else re.escape(w))
-            for w in words.casefold().split()
-        ]
-        ids = [m.id for m in self.memory.messages(user=user) if all(w.search(m.content.casefold()) for w in wanted)]
-        if not ids:
+    def _ticked(self, topic: str) -> list[str]:
+        found = self.memory.forget(user=self.options.user, about=topic, dry_run=True)
+        if not found.messages:
             return []
-        ids += self.memory.forget(user=user, ids=ids, dry_run=True).echoes
-        for message in self.memory.messages(user=user, ids=ids):
-            show_message(message)
-        say(f"Erase {counted(len(ids), 'message')} for good? [y/N]")
-        return ids if (_read_line("") or "").lower() in ("y", "yes") else []
+        return Checklist(self.memory, self.options.user, [*found.messages, *found.echoes]).confirm(click.echo, _ask)
 
     def _forget(self, ids: list[str]) -> None:
         erased = self.memory.forget(user=self.options.user, ids=ids).messages if ids else ()
@@ -147,6 +137,11 @@ def _show_pieces(reply: "Reply") -> None:
     finally:
         if begun:
             click.echo()
+
+
+def _ask(question: str) -> str:
+    say(question)
+    return _read_line("") or ""
 
 
 def _read_line(prompt: str) -> str | None:

@@ -16,7 +16,7 @@ from latewood.cli.options import Options, with_model_options
 def mcp(options: Options) -> None:
     """Serve one user's memory to an MCP client, over stdio.
 
-    The client starts this command itself. The tools are remember, recall, profile, timeline and forget.
+    The client starts this command itself. Its tools remember, recall, correct, mute and forget.
 
     \b
     Examples:

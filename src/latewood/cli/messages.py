@@ -1,22 +1,19 @@
-"""Commands on the messages themselves: add, messages, pin and forget."""
+"""Commands on the messages themselves: add, messages and pin."""
 
 import json
-from collections.abc import Iterable
 from datetime import UTC, datetime
-from functools import partial
 from typing import Any
 
 import click
 
 from latewood.cli.groups import latewood
-from latewood.cli.maintenance import caught_up
 from latewood.cli.options import Options, pairs_option, with_options
-from latewood.cli.terminal import complain, counted, interactive, read_stdin, say, show_json, show_json_array
+from latewood.cli.terminal import counted, read_stdin, say, show_json_array
 from latewood.errors import InputError
 from latewood.language.block import one_line
-from latewood.records import Erasure, Fact, Message
+from latewood.records import Message
 
-_BY_WORDS = "Arguments are whole ids. To find them by words: latewood messages --containing TEXT"
+BY_WORDS = "Arguments are whole ids. To find them by words: latewood messages --containing TEXT"
 
 
 @latewood.command()
@@ -30,6 +27,7 @@ _BY_WORDS = "Arguments are whole ids. To find them by words: latewood messages -
 @pairs_option("--metadata", "Something to filter by later.")
 @click.option("--importance", type=float, metavar="0..1", help="How much it matters.")
 @click.option("--replaces", multiple=True, metavar="ID", help="A fact or message that this outdates. Repeatable.")
+@click.option("--expires", metavar="TIME", help="When to erase it, in ISO form; else never.")
 @with_options
 def add(options: Options, text: tuple[str, ...], as_messages: bool, at: str | None, **shared: Any) -> None:
     """Remember TEXT, or else what is piped in.
@@ -39,6 +37,7 @@ def add(options: Options, text: tuple[str, ...], as_messages: bool, at: str | No
       latewood add "I moved to Lisbon last week."
       latewood add --at 2024-03-12T09:30 --metadata topic=health "I'm allergic to peanuts."
       latewood add --replaces 8c41d07be2f9 "My dose is 100 mg."
+      latewood add --expires 2030-06-01 "The spare key is under the mat until June."
       latewood add --messages < chat.json
     """
     content = read_stdin("the text") if text in ((), ("-",)) else " ".join(text)
@@ -110,23 +109,28 @@ def messages(options: Options, ids: tuple[str, ...], containing: str, **scope: A
             show_message(message)
     if session is None:
         matching = " that match" * bool(containing or ids or any(scope.values()))
-        click.echo(f"The user {options.user!r} has no messages{matching}. {_BY_WORDS * bool(ids)}".strip(), err=True)
+        click.echo(f"The user {options.user!r} has no messages{matching}. {BY_WORDS * bool(ids)}".strip(), err=True)
 
 
 def show_message(message: Message) -> None:
+    click.echo(f"  {message_line(message)}")
+
+
+def message_line(message: Message) -> str:
     speaker = f"{message.name} ({message.role})" if message.name else message.role
     lead = click.style(f"{one_line(message.id)}  {message.at:%Y-%m-%d %H:%M}", dim=True)
-    click.echo(f"  {lead}  {one_line(speaker)}: {one_line(message.content)}")
+    expiry = click.style(f"  (expires {message.expires:%Y-%m-%d %H:%M})", dim=True) if message.expires else ""
+    return f"{lead}  {one_line(speaker)}: {one_line(message.content)}{expiry}"
 
 
-_fact_option = click.option(
+fact_option = click.option(
     "--fact", "facts", multiple=True, metavar="ID", help="The messages that state this fact. Repeatable."
 )
 
 
 @latewood.command()
 @click.argument("ids", nargs=-1)
-@_fact_option
+@fact_option
 @click.option("--undo", is_flag=True, help="Let them fade again.")
 @with_options
 def pin(options: Options, ids: tuple[str, ...], facts: tuple[str, ...], undo: bool) -> None:
@@ -144,75 +148,3 @@ def pin(options: Options, ids: tuple[str, ...], facts: tuple[str, ...], undo: bo
     if not found:
         raise InputError(f"The user {options.user!r} has no such message or fact. A fact's id goes after --fact.")
     options.report(found, f"{'Unpinned' if undo else 'Pinned'} {counted(len(found), 'message')}.")
-
-
-@latewood.command()
-@click.argument("ids", nargs=-1)
-@_fact_option
-@click.option("--session", metavar="ID", help="The messages of this conversation.")
-@pairs_option("--where", "The messages with this metadata.")
-@click.option("--everything", is_flag=True, help="The user, and all that is theirs.")
-@click.option("--dry-run", is_flag=True, help="Show what would go, and erase nothing.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
-@with_options
-def forget(
-    options: Options, ids: tuple[str, ...], facts: tuple[str, ...], dry_run: bool, yes: bool, **scope: Any
-) -> None:
-    """Erase messages for good, with all that rests on them.
-
-    IDS and --fact add up; --session and --where narrow the choice. On a terminal, anything but a list of IDS is
-    confirmed first.
-
-    \b
-    Examples:
-      latewood forget 3f9a1c0e5b7d2a64
-      latewood forget --fact 8c41d07be2f9
-      latewood forget --where topic=health --dry-run
-      latewood forget --user ana --everything --yes
-    """
-    if scope["everything"] == bool(ids or facts or scope["where"] or scope["session"] is not None):
-        raise click.UsageError("Say what to forget: either ids, --fact, --session or --where, or else --everything.")
-    # A message that is still queued may state the fact again, and would bring it back.
-    with caught_up(options, llm=True) if facts else options.open(llm=True) as memory:
-        erase = partial(memory.forget, user=options.user, ids=ids or None, facts=facts or None, **scope)
-        listed = bool(ids) and not facts
-        if not (listed or dry_run or yes) and interactive() and (doomed := erase(dry_run=True).messages):
-            question = f"Erase {counted(len(doomed), 'message')} of the user {options.user!r} for good?"
-            if not click.confirm(question, err=True):
-                raise click.ClickException("Nothing was erased.")
-        # Afterwards their text is gone. A user who is erased whole gets counts instead of a recital.
-        unnamed = options.json or (scope["everything"] and not dry_run)
-        known = [] if unnamed else memory.facts(user=options.user, history=True)
-        erasure = erase(dry_run=dry_run)
-        if not (erasure.messages or erasure.feedback):
-            complain(f"No message of the user {options.user!r} matches. {_BY_WORDS * bool(ids)}".strip())
-        elif erasure.unknown:
-            complain(f"These ids name nothing: {one_line(' '.join(erasure.unknown))}")
-        if options.json:
-            show_json(erasure)
-            return
-        say(f"{'Would erase' if dry_run else 'Erased'} {counted(len(erasure.messages), 'message')}.")
-        if dry_run:
-            for message in memory.messages(user=options.user, ids=erasure.messages):
-                show_message(message)
-        _show_derived(erasure, known, named=not unnamed)
-        if erasure.echoes:
-            say("These replies seem to repeat the text. They stay until you forget them too:")
-            for message in memory.messages(user=options.user, ids=erasure.echoes):
-                show_message(message)
-
-
-def _show_derived(erasure: Erasure, known: Iterable[Fact], *, named: bool) -> None:
-    texts, end = {fact.id: fact.text for fact in known}, ":" if named else "."
-    if erasure.facts:
-        say(f"{'Would erase' if erasure.dry_run else 'Erased'} {counted(len(erasure.facts), 'fact')}{end}")
-        for id_ in erasure.facts if named else ():
-            click.echo(f"  {click.style(one_line(id_), dim=True)}  {one_line(texts.get(id_, ''))}")
-    if erasure.feedback:
-        pieces = counted(len(erasure.feedback), "piece")
-        say(f"{'Would erase' if erasure.dry_run else 'Erased'} {pieces} of feedback.")
-    if erasure.summaries:
-        verb = "Would remake or remove" if erasure.dry_run else "Remade or removed"
-        say(f"{verb} {counted(len(erasure.summaries), 'summary', 'summaries')}{end}")
-        for id_ in erasure.summaries if named else ():
-            click.echo(f"  {one_line(id_)}")

@@ -26,6 +26,7 @@ _SHARED = (
     ("--store", "store", "PATH", "The store; else a file in your data folder."),
     ("--user", "named_user", "ID", "Whose memory; `default` if not given."),
     ("--embedder", "embedder", "MODEL", "A name, a folder, or `none` for words alone."),
+    ("--secrets", "secrets", "WAY", "Passwords and the like: mask (if not given), drop or keep."),
 )
 _MODELS = (
     ("--reader", "reader", "NAME", "What finds facts with no LLM: auto, learned or rules."),
@@ -50,6 +51,7 @@ class Options:
     embedder_url: str | None = None
     embedder_key: str | None = field(default=None, repr=False)
     reader: str = "auto"
+    secrets: str = "mask"
     llm: str | None = None
     llm_url: str | None = None
     llm_key: str | None = field(default=None, repr=False)
@@ -117,7 +119,7 @@ class Options:
         from latewood.memory import Memory
 
         chosen: dict[str, Any] = {"embedder": embedder} if embedder else self.embedder_argument()
-        settings = Settings(timezone=self.timezone, reader=self.reader, without=without)
+        settings = Settings(timezone=self.timezone, reader=self.reader, secrets=self.secrets, without=without)
         if llm and self.has_llm:
             chosen["llm"], settings = self.model(), replace(settings, prompts=self.prompts, **self.llm_settings())
         return Memory(self.store, settings=settings, background=background, **chosen)

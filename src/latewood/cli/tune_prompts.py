@@ -149,7 +149,9 @@ def _tuner(options: Options, choices: _Choices, split: "Split", cache: "Cache", 
 
     meter, texts = Meter(cache, choices.max_calls), Prompts(read_folder(folder.path))
     llm, critic = Metered(options.model(), meter), Metered(_critic(options, choices), meter)
-    settings = Settings(preset=choices.preset, without=choices.without, **options.llm_settings())
+    settings = Settings(
+        preset=choices.preset, without=choices.without, secrets=options.secrets, **options.llm_settings()
+    )
     embedder = options.embedder_argument().get("embedder", DEFAULT_MODEL)
     runner = TrialRunner(llm, Grader(llm, critic, texts), embedder, settings, choices.budget, folder.scratch)
     return Tuner(split, runner, Critic(critic, texts), folder, choices.min_gain)

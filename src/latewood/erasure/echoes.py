@@ -14,7 +14,7 @@ from latewood.times import to_micros
 def find_echoes(sql: Sql, user_key: int, erased: Mapping[int, Message]) -> tuple[str, ...]:
     wording, since = Wording(erased.values()), min(to_micros(message.at) for message in erased.values())
     echoes, answered = [], dict[str, Message | None]()  # by session, the erased message that was said last
-    for seq, said in messages.scan(sql, user_key, Scope(since=since)):
+    for seq, said in messages.scan(sql, user_key, Scope(since=since), is_whole=True):
         if seq in erased or said.role == "user":
             answered[said.session] = erased.get(seq)
         elif wording.is_repeated(said.content) or _takes_up(said, answered.get(said.session)):

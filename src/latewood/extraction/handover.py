@@ -32,7 +32,7 @@ def hand_over(sql: Sql, owner: Owner, fact_base: FactBase, stays: Callable[[Clai
             corrections.put(sql, owner, [Correction(c.message, _NOTHING, c.message) for c in kept if c.origin == USER])
         if not fact.closed_by or stays(fact.closed_by):
             continue
-        closer = next(filter(stays, _closers(fact_base, fact)), None)
+        closer = next(filter(stays, closers(fact_base, fact)), None)
         if closer and any(link.origin == USER for link in closer.links):
             corrections.put(sql, owner, [Correction(c.message, Reference.to(c), closer.message) for c in kept])
         elif closer and not closer.is_rival_of(fact.wording):
@@ -60,7 +60,7 @@ def _replaced_stay(fact_base: FactBase, claim: Claim, stays: Callable[[Claim], b
     return all(stays(old) for link in claim.links for old in fact_base.links.meant(link.message, link.claim))
 
 
-def _closers(fact_base: FactBase, fact: FoldedFact) -> Iterator[Claim]:
+def closers(fact_base: FactBase, fact: FoldedFact) -> Iterator[Claim]:
     """The claim that closed a fact, those that said that again, the one that closed those, and so on."""
     seen = set[Claim]()
     while (closer := fact.closed_by) and closer not in seen:

@@ -1,9 +1,10 @@
-"""Changes that a caller makes to a stored memory: the user's name and zone, pins, and follow-ups."""
+"""A caller's changes to a stored memory: the user's name, zone and `keep_days`, pins, and follow-ups."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from latewood.jobs.base import queue
+from latewood.jobs.expire import queue_expiry
 from latewood.jobs.rederive import FROM_THE_START
 from latewood.jobs.summarise import TREE_JOBS, session_work
 from latewood.store import extractions, jobs, messages, recalls, users
@@ -14,7 +15,9 @@ from latewood.summaries.nodes import remake_extractive
 from latewood.times import NEVER
 
 
-def describe_user(database: Database, user: str, name: str | None, timezone: str | None) -> Owner:
+def describe_user(
+    database: Database, user: str, name: str | None, timezone: str | None, keep_days: int | None
+) -> Owner:
     with database.write() as sql:
         before = users.touch_or_create(sql, user)
         owner = replace(before, name=name or before.name, timezone=timezone or before.timezone)
@@ -28,6 +31,9 @@ def describe_user(database: Database, user: str, name: str | None, timezone: str
             jobs.unqueue(sql, owner.key, jobs.queued(sql, owner.key, TREE_JOBS))
         if owner != before:  # Summaries spell the user's name, too.
             queue(sql, owner.key, session_work((m for _, m in messages.scan(sql, owner.key, Scope())), owner.zone))
+        if keep_days is not None:
+            users.save(sql, owner := replace(users.get(sql, owner.key) or owner, keep_days=keep_days or None))
+            queue_expiry(sql, owner)
     return owner
 
 

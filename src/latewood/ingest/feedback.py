@@ -6,6 +6,7 @@ from datetime import datetime
 from latewood.arguments import read_ids, storable
 from latewood.engine import Engine
 from latewood.errors import InputError
+from latewood.ingest.secrets import masked_chat
 from latewood.language.block import strip_blocks
 from latewood.records import Feedback
 from latewood.settings import MAX_QUERY_CHARACTERS
@@ -21,6 +22,9 @@ def add_feedback(
     if not isinstance(right, bool):
         raise InputError(f"right must be true or false, not {right!r:.40}.")
     answered = None if answer is None else _read_text(answer, "answer") or None
+    if engine.settings.secrets == "drop":
+        asked, dropped = masked_chat(engine, user, [asked, answered or ""])
+        answered = dropped or None
     cited = read_ids(sources, "sources") or []
     with engine.database.write() as sql:
         owner = users.touch_or_create(sql, user)

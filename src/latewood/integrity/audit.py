@@ -11,13 +11,14 @@ from latewood.jobs.base import KINDS, Kind, blocks, queue
 from latewood.jobs.embed import EMBED, EMBED_REPLIES, OPENING_PASSAGES
 from latewood.jobs.extract import EXTRACT, drop_unfounded
 from latewood.jobs.rederive import FROM_THE_START, current_versions, deriving_kinds
+from latewood.jobs.remake import REMAKE
 from latewood.jobs.summarise import SUMMARISE, closing_work
 from latewood.knowledge.extractions import decode_claims
 from latewood.knowledge.tree import Place, decode_sentences
 from latewood.knowledge.written_profiles import decode_lines
 from latewood.language.passages import RECORD, pack_passages
 from latewood.records import Fault, FaultKind
-from latewood.store import checks, feedback, jobs, messages, profiles, users, versions
+from latewood.store import checks, feedback, jobs, messages, mutes, profiles, users, versions
 from latewood.store.database import Sql, delete_rows
 from latewood.store.jobs import Work
 from latewood.store.messages import Packed
@@ -47,6 +48,7 @@ class Audit:
         self._engine, self._owner = engine, owner
         self._found: defaultdict[tuple[FaultKind, str], list[str]] = defaultdict(list)
         self._queued = {(kind, key) for kind, key, _ in jobs.queued(sql, owner.key, list(KINDS))}
+        self._muted = mutes.ids(sql, owner.key)
         self._packed: dict[int, Packed] = {}
         self._unsound: defaultdict[tuple[str, str], list[object]] = defaultdict(list)  # by table and key column
         self._unfounded: list[int] = []
@@ -138,12 +140,12 @@ class Audit:
 
     def _check_tree(self, sql: Sql) -> None:
         times: defaultdict[Place, list[int]] = defaultdict(list)
-        for said in self.said.values():
+        for said in (said for said in self.said.values() if said.id not in self._muted):
             for place in said.place.lineage():
                 times[place].append(said.at)
         places = {place.id: place for place in times}
         # A job queues its parent's when it is done, and extracting from a message queues its session's.
-        begun = {place for place in times if (SUMMARISE.name, place.id) in self._queued}
+        begun = {place for place in times if any((k.name, place.id) in self._queued for k in (SUMMARISE, REMAKE))}
         begun |= {said.place for said in self.said.values() if said.claims is None}
         awaited = {above for place in begun for above in place.lineage()}
 

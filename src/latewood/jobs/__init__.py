@@ -1,5 +1,5 @@
 """Background work. Each kind of job registers itself when its module is imported here."""
 
-from latewood.jobs import embed, extract, rederive, summarise
+from latewood.jobs import check_mutes, embed, extract, rederive, remake, summarise
 
-__all__ = ["embed", "extract", "rederive", "summarise"]
+__all__ = ["check_mutes", "embed", "extract", "rederive", "remake", "summarise"]

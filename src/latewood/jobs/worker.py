@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from latewood.errors import LatewoodError, ModelError, StoreError
@@ -30,7 +30,15 @@ class Interrupted(Exception):
 
 
 class Worker:
-    def __init__(self, database: Database, handlers: Mapping[str, Handler], stopping: threading.Event) -> None:
+    def __init__(
+        self,
+        database: Database,
+        handlers: Mapping[str, Handler],
+        stopping: threading.Event,
+        never_early: Collection[str] = (),
+    ) -> None:
+        """`never_early` has the kinds of job that wait for their time, even if a caller names a later one."""
+        self._never_early = never_early
         self._database = database
         self._handlers = handlers
         self._stopping = stopping
@@ -62,7 +70,8 @@ class Worker:
 
     def drain(self, due: int, user_key: int | None, *, retry: bool, progress: Progress | None) -> Consolidation:
         """Try each job that is due, and wait for those that another worker holds."""
-        wanted = Wanted(list(self._handlers), due, user_key, failed_before=now_micros())
+        kinds = [kind for kind in self._handlers if due <= now_micros() or kind not in self._never_early]
+        wanted = Wanted(kinds, due, user_key, failed_before=now_micros())
         if retry:
             with self._database.write() as sql:
                 jobs.retry(sql, wanted)

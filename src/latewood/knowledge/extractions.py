@@ -53,5 +53,19 @@ def decode_claims(text: str | None, origin: str) -> tuple[Claim, ...]:
     return tuple(claims)
 
 
+def named_in(claims: str) -> list[str]:
+    """The other messages that encoded claims rest on or link to. It is much quicker than decoding them."""
+    found = json.loads(claims) if any(f'"{name}":' in claims for name in ("also", "saw", "links")) else ()
+    return [
+        id_
+        for claim in found
+        for id_ in (
+            *claim.get("also", ()),
+            *claim.get("saw", ()),
+            *(link["message"] for link in claim.get("links", ())),
+        )
+    ]
+
+
 def decode_former(text: str | None) -> tuple[Reference, ...]:
     return tuple(Reference(*fields) for fields in json.loads(text)) if text else ()

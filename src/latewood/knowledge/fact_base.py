@@ -11,6 +11,7 @@ from latewood.knowledge.marks import Marks
 from latewood.knowledge.references import Reference
 from latewood.knowledge.retention import Recalls, Retention, retention
 from latewood.language.claims import ASSISTANT, LEARNED, RULES, SPEAKER, Claim
+from latewood.language.masks import Secret, unmasked_span
 from latewood.language.names import kin_of
 from latewood.language.packs import cue, language_of
 from latewood.language.relations import BINDING, relation
@@ -35,6 +36,8 @@ class FactBase:
         self.reworded = Marks()  # the messages that have such terms
         self.instructing: set[int] = set()  # the messages that tell the assistant how to behave
         self.constraining = Marks()  # those that state something that advice must respect
+        self.secrets: dict[int, Sequence[Secret]] = {}  # of the messages that have claims
+        self.muted: dict[str, int] = {}  # the ids and seqs of those that may not be shown
         self.size = 0
         self.links = LinkedClaims()
         self._owner_name = owner_name
@@ -162,6 +165,10 @@ class FactBase:
     def every(self, until: int) -> list[FoldedFact]:
         return [fact for subject in self.subjects(until) for fact in self.about(subject, until)]
 
+    def is_muted(self, fact: FoldedFact) -> bool:
+        """A muted fact still closes those that it replaced, or they would pass for true."""
+        return bool(self.muted) and any(id_ in self.muted for c in fact.claims for id_ in (*c.sources, *c.saw))
+
     def ids(self, fact: FoldedFact) -> set[str]:
         """All that it has been known by."""
         return {id_ for claim in fact.claims for id_ in self.links.ids(claim)}
@@ -255,13 +262,15 @@ class FactBase:
             text=self.spell(wording.text),
             valid_from=fact.valid_from,
             valid_until=fact.valid_until,
-            replaced_by=tuple(one.id for one in self.followers(fact, until)),
+            replaced_by=tuple(one.id for one in self.followers(fact, until) if not self.is_muted(one)),
             sources=fact.sources,
             origin=wording.origin,
             retention=held.at(now),
             strength=None if pinned else held.strength,
             refreshed_at=from_micros(held.refreshed),
-            spans=tuple(Span(claim.message, *claim.span) for claim in fact.claims if claim.span),
+            spans=tuple(
+                Span(c.message, *unmasked_span(c.span, self.secrets.get(c.seq, ()))) for c in fact.claims if c.span
+            ),
         )
 
     def _meet(self, subject: str, claim: Claim) -> None:

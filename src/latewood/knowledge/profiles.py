@@ -44,7 +44,9 @@ def lines_from_facts(request: ProfileRequest, skip: Container[str] = ()) -> list
         known = fact_base.about(SPEAKER, request.until, KINSHIPS)
         facts = [fact for fact in known if fact.wording.value.casefold() == request.subject] + facts
     facts += fact_base.about_things(request.subject, request.until)
-    facts = [fact for fact in facts if request.shows(fact.sources) and fact.id not in skip]
+    facts = [
+        fact for fact in facts if request.shows(fact.sources) and fact.id not in skip and not fact_base.is_muted(fact)
+    ]
     groups: dict[str, list[FoldedFact]] = defaultdict(list)
     current = [fact for fact in facts if not fact.closed_by and not is_past_plan(fact, request.now)]
     for fact in current:

@@ -37,6 +37,7 @@ class WrittenProfile:
         known = request.fact_base.about(request.subject, request.until)
         current = {id_: fact for fact in known if not fact.closed_by for id_ in request.fact_base.ids(fact)}
         true = [one for one in self.lines if current.keys() >= set(one.facts) and request.shows(one.line.sources)]
+        true = [one for one in true if request.fact_base.muted.keys().isdisjoint([*one.line.sources, *one.saw])]
         cited = ((current[id_], one.line.text.casefold()) for one in true for id_ in one.facts)
         covered = {fact.id for fact, text in cited if fact.wording.value.casefold() in text}
         return [written.line for written in true] + lines_from_facts(request, skip=covered)

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 
 from latewood.language.claims import DATED, SPEAKER, Claim
 from latewood.language.dates import find_dates, format_span
+from latewood.language.masks import LABEL
 from latewood.language.packs import cue, has_cue, language_of
 from latewood.language.sentences import sentence_spans
 from latewood.language.tokens import estimate_tokens
@@ -186,7 +187,9 @@ def read_claims(text: str, today: date) -> list[Claim]:
         elif sentence and len(sentence) <= _LONGEST_SENTENCE:
             language_of(sentence).read(sentence, reading)
             reading.found = [claim if claim.span else replace(claim, span=span) for claim in reading.found]
-    return list({(found.subject, found.relation, found.value, found.ends): found for found in reading.found}.values())
+    labels = " ".join(LABEL.findall(text))  # What stands for a secret is the value of nothing.
+    kept = (found for found in reading.found if not (found.value and found.value in labels))
+    return list({(found.subject, found.relation, found.value, found.ends): found for found in kept}.values())
 
 
 def _last(text: str, stop: int) -> int:

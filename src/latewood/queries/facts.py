@@ -27,12 +27,14 @@ class Selection:
     newest_first: bool = False
     offset: int = 0
     limit: int | None = None
+    with_muted: bool = False  # for an export
 
 
 def facts(sql: Sql, owner: Owner, wanted: Selection) -> list[Fact]:
     fact_base, clock = extractions.fact_base(sql, owner), Clock.at(wanted.at, owner.zone)
     subjects = [subject_key(fact_base, owner, wanted.subject)] if wanted.subject else fact_base.subjects(clock.until)
     found = [fact for subject in subjects for fact in fact_base.about(subject, clock.until)]
+    found = [fact for fact in found if wanted.with_muted or not fact_base.is_muted(fact)]
     if wanted.true_at:
         found = [fact for fact in found if fact.held_at(localize(wanted.true_at, owner.zone))]
     elif not wanted.history:

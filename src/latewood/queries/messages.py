@@ -33,6 +33,7 @@ def every(database: Database, user_key: int, scope: Scope) -> Iterator[Message]:
     while True:
         with database.read() as sql:
             found, after = messages.page(sql, user_key, scope, after)
+            found = messages.whole(sql, user_key, found)
         yield from found.values()
         if after is None:
             return
@@ -56,7 +57,7 @@ def page(
             some, after = messages.page(sql, user_key, scope, after)
             found += some.items()
     cursor = "{}_{}".format(*_position(found[limit - 1])) if len(found) > limit else None
-    return [message for _, message in found[:limit]], cursor
+    return list(messages.whole(sql, user_key, dict(found[:limit])).values()), cursor
 
 
 def _position(row: tuple[int, Message]) -> Position:

@@ -30,6 +30,7 @@ def profile(sql: Sql, owner: Owner, subject: str | None, clock: Clock, mood_days
     mood = daily_moods(sql, owner, request)
     lines = profile_lines(sql, owner, request, mood)
     others = (other for other in fact_base.people(clock.until) if other not in (key, SPEAKER))
+    others = (other for other in others if not all(map(fact_base.is_muted, fact_base.about(other, clock.until))))
     due = follow_ups(sql, owner, request)
     return Profile(
         subject=fact_base.name(key) if subject is None or key == SPEAKER or lines else subject,
@@ -64,7 +65,8 @@ def follow_ups(sql: Sql, owner: Owner, request: ProfileRequest) -> list[FoldedFa
     subjects = [request.subject, *[ASSISTANT] * (request.subject == SPEAKER)]
     for plan in (plan for subject in subjects for plan in request.fact_base.about(subject, request.until, ["plan"])):
         role = "assistant" if plan.subject == ASSISTANT else "user"
-        days = None if plan.closed_by or asked & request.fact_base.ids(plan) else plan.wording.days
+        is_over = plan.closed_by or asked & request.fact_base.ids(plan) or request.fact_base.is_muted(plan)
+        days = None if is_over else plan.wording.days
         if days and days[1] <= request.now.date() < days[1] + _FOLLOW_UP_FOR:
             topic = set(terms(plan.wording.value))
             since = max(midnight(days[0], owner.zone), to_micros(plan.said_at) + 1)
@@ -86,7 +88,8 @@ def _last_day(pattern: Pattern, mood: Sequence[Mood], owner: Owner) -> datetime:
 
 def _recent_words(sql: Sql, owner: Owner, request: ProfileRequest) -> list[tuple[str, datetime, str]]:
     latest = messages.before(sql, owner.key, Scope(), (request.until, 0), 40).values()
-    return [(m.id, m.at, m.content) for m in latest if m.role == "user" and m.name in (None, owner.name)]
+    own = (m for m in latest if m.role == "user" and m.name in (None, owner.name))
+    return [(m.id, m.at, m.content) for m in own if m.id not in request.fact_base.muted]
 
 
 def _digest(sql: Sql, owner: Owner, request: ProfileRequest, language: Language) -> list[ProfileLine]:

@@ -1,9 +1,12 @@
 """One recall: plan, retrieve, rank, select and render. presets.py lists the stages of each way to recall."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from latewood.engine import Engine
+from latewood.ingest.secrets import masked_chat
 from latewood.knowledge.retention import Recalls
+from latewood.privacy import catch_up
 from latewood.recall.candidates import Candidate
 from latewood.recall.plan import plan_by_rules
 from latewood.recall.presets import Preset
@@ -19,6 +22,8 @@ _REINFORCED, _REINFORCED_WITHIN = 3, 2.0  # the best few hits, and how close to 
 
 
 def recall(engine: Engine, retriever: Retriever, request: Request, preset: Preset) -> Recollection:
+    catch_up(engine, request.user)
+    request = replace(request, masked=masked_chat(engine, request.user, request.chat))
     client, settings, intent = engine.client, engine.settings, plan_by_rules(request)
     if client and (settings.llm_planner or settings.llm_gate):
         from latewood.recall import llm  # It needs pydantic, which is slow to import.

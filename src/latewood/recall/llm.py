@@ -40,7 +40,8 @@ def plan(client: LlmClient, request: Request, intent: Intent) -> Intent:
 
 
 def gate(client: LlmClient, request: Request, lines: list[Candidate]) -> list[Candidate]:
-    listed = "\n".join(f"[{number}] {line.at.date()} {line.text}" for number, line in enumerate(lines, 1))
+    offered = ((number, line) for number, line in enumerate(lines, 1) if line.reason != "secret")
+    listed = "\n".join(f"[{number}] {line.at.date()} {line.text}" for number, line in offered)
     system, text = client.prompts.system("gate"), f"Lines:\n{listed}\n\nQuestion:\n{_chat(request)}"
     try:
         keep = set(client.ask(request.user, system, text, Kept, patience=0).keep)
@@ -48,10 +49,10 @@ def gate(client: LlmClient, request: Request, lines: list[Candidate]) -> list[Ca
         log.warning("The rules gated a recall, since the LLM failed. %s", error)
         return lines
     # No model may hide an allergy, nor show an outdated line without its successor.
-    kept = [line for number, line in enumerate(lines, 1) if number in keep or line.reason == "constraint"]
+    kept = [line for number, line in enumerate(lines, 1) if number in keep or line.reason in ("constraint", "secret")]
     needed = {other.id for line in kept for other in line.companions}
     return [line for line in lines if line in kept or not needed.isdisjoint([line.id, *line.id.split("+")])]
 
 
 def _chat(request: Request) -> str:
-    return "\n".join(f"> {one_line(turn[-1000:])}" for turn in request.chat[-3:])
+    return "\n".join(f"> {one_line(turn[-1000:])}" for turn in request.masked[-3:])

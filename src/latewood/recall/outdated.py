@@ -12,7 +12,7 @@ from latewood.language.sentences import at_pauses
 from latewood.language.terms import count_words, holds_value, search_ids, terms
 from latewood.recall.candidates import Candidate, fact_line, opening_line
 from latewood.recall.retrieve import Search
-from latewood.recall.scope import in_scope
+from latewood.recall.scope import in_scope, may_show
 from latewood.store import messages
 from latewood.store.database import Sql
 
@@ -87,7 +87,7 @@ def _partly(
     sql: Sql, search: Search, line: Candidate, closed: Sequence[FoldedFact], current: Sequence[FoldedFact]
 ) -> Candidate:
     """A quotation that says other things too is parted, so that only its outdated clauses are marked."""
-    parts = at_pauses(line.said) if line.kind == "message" and not line.layout else []
+    parts = at_pauses(line.said) if line.kind == "message" and not line.layout and line.reason != "secret" else []
     is_old = [any(_tells_of(part, fact) for fact in closed) for part in parts]
     for n in reversed(range(len(parts) - 1)):  # "Oh," and "By the way," go with what they lead up to.
         is_lead_up = parts[n].rstrip().endswith((",", "，")) and count_words(parts[n]) <= _LEAST_WORDS
@@ -134,7 +134,7 @@ def _with(sql: Sql, search: Search, line: Candidate, facts: Iterable[FoldedFact]
     """Each has a line of its own, which keeps its own date."""
     known = {fact.id for one in (line, *line.companions) for fact in one.facts}
     fresh = [fact for id_, fact in {fact.id: fact for fact in facts}.items() if id_ not in known]
-    added = (fact_line(search, [fact], "successor") for fact in fresh if in_scope(sql, search, fact.sources))
+    added = (fact_line(search, [fact], "successor") for fact in fresh if may_show(sql, search, fact))
     if sure:
         return _joined_by(line, added, line.score + 0.01, line.relevance)
     return _joined_by(line, added, line.score - 0.01, max(_RIVAL * line.relevance, search.request.min_relevance or 0))

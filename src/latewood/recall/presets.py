@@ -10,12 +10,13 @@ from latewood.recall.outdated import mark_outdated
 from latewood.recall.pool import ChooseRows, promising_rows, rows_by_hash
 from latewood.recall.rank import best_twenty, by_worth, fade, nudge, with_neighbours
 from latewood.recall.scope import keep_in_scope
-from latewood.recall.sources import facts, instructions, passages, profile, summaries
+from latewood.recall.sources import facts, instructions, passages, profile, secrets, summaries
 from latewood.recall.sources.facts import note_facts_quoted, with_bare_answers_told, with_stated_facts
 from latewood.recall.sources.passages import drop_passages, quote
 from latewood.settings import PRESETS
 
 INSTRUCTIONS = Source(instructions.standing, share=0.25)
+SECRETS = Source(secrets.asked, share=0.95)
 PASSAGES = Source(passages.bearing)
 PASSAGES_WITH_FACTS = Source(passages.stating_facts)
 FACTS = Source(facts.asked, share=0.4, least_tokens=100)  # That is enough for a fact and the one that it replaced.
@@ -28,7 +29,7 @@ ABOVE = Source(summaries.above_hits)
 
 # What goes when a layer is left out.
 _LAYERS: dict[str, tuple[Stage, ...]] = {
-    "messages": (MOODS,),
+    "messages": (SECRETS, MOODS),
     "facts": (INSTRUCTIONS, FACTS, with_bare_answers_told, with_stated_facts, mark_outdated),
     "summaries": (SPAN, DAYS_ABOVE, ABOVE),
     "profiles": (PROFILE, UNASKED_PROFILE, MOODS),
@@ -45,7 +46,7 @@ class Preset:
 
 _PRESETS = {
     "latewood": Preset(
-        (PASSAGES, nudge, by_worth, INSTRUCTIONS, FACTS, PROFILE, MOODS, SPAN, ABOVE),
+        (PASSAGES, nudge, by_worth, INSTRUCTIONS, SECRETS, FACTS, PROFILE, MOODS, SPAN, ABOVE),
         (quote, with_bare_answers_told, note_facts_quoted, keep_in_scope, mark_outdated),
     ),
     "tim": Preset(
@@ -55,17 +56,29 @@ _PRESETS = {
         rows_by_hash,
     ),
     "memorybank": Preset(
-        (PASSAGES, fade, by_worth, with_neighbours(1), PROFILE, UNASKED_PROFILE, MOODS, SPAN, DAYS_ABOVE, ABOVE),
+        (
+            PASSAGES,
+            fade,
+            by_worth,
+            with_neighbours(1),
+            SECRETS,
+            PROFILE,
+            UNASKED_PROFILE,
+            MOODS,
+            SPAN,
+            DAYS_ABOVE,
+            ABOVE,
+        ),
         (quote, keep_in_scope),
         {"similarity": 20},
     ),
     "trimem": Preset(
-        (PASSAGES_WITH_FACTS, nudge, by_worth, with_neighbours(-1, 1, -2, 2), PROFILE, UNASKED_PROFILE, MOODS),
+        (PASSAGES_WITH_FACTS, nudge, by_worth, with_neighbours(-1, 1, -2, 2), SECRETS, PROFILE, UNASKED_PROFILE, MOODS),
         (quote, with_stated_facts, keep_in_scope, mark_outdated),
         {"similarity": 20},
     ),
     "timem": Preset(
-        (PASSAGES, nudge, by_worth, best_twenty, FACTS, PROFILE, MOODS, SPAN, ABOVE),
+        (PASSAGES, nudge, by_worth, best_twenty, SECRETS, FACTS, PROFILE, MOODS, SPAN, ABOVE),
         weights={"similarity": 18, "words": 2},
     ),
 }

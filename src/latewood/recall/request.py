@@ -1,6 +1,6 @@
 """The checked arguments of one recall."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from typing import Any
@@ -28,6 +28,12 @@ class Request:
     where: Mapping[str, Any] | None = None
     reinforce: bool = False
     min_relevance: float | None = None  # None leaves the cut-off to the preset
+    masked: Sequence[str] = ()  # the chat as a model may see it, and as it would be stored
+
+    @property
+    def turns(self) -> set[str]:
+        """Each in both forms."""
+        return {turn.strip() for turn in (*self.chat, *self.masked)}
 
     def scope(self, zone: tzinfo) -> Scope:
         until = min(micros_in(self.until, zone, NEVER), micros_in(self.at, zone, NEVER) + 1)

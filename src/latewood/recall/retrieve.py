@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -94,7 +94,10 @@ class Retriever:
         with index.lock:
             speakers = index.speakers_before(scope.until)
             backlog = sorted(index.unembedded) if len(index.unembedded) <= _SMALL_BACKLOG else []
-            question = read_question(request.chat, index, speakers, owner.name, clock.now.date())
+            setting = index, speakers, owner.name, clock.now.date()
+            question = read_question(request.chat, *setting)
+            if request.masked and request.masked != request.chat:  # Its words stay here, and an embedder may be remote.
+                question = replace(question, texts=read_question(request.masked, *setting).texts)
         meaning = None if intent.kind == "none" else self._embed(question, owner)
         if meaning and backlog:
             with suppress(ModelError, StoreError):  # Words still find them.
@@ -157,6 +160,8 @@ def _allowed(index: Index, scope: Scope, request: Request) -> Array | None:
         masks.append(index.rows["at"] < scope.until)
     if scope.where:
         masks.append(index.tagged(scope.where))
+    if muted := index.fact_base.muted:
+        masks.append(~np.isin(index.rows["seq"], list(muted.values())))
     if request.live:
-        masks.append(~np.isin(index.rows["digest"], np.array([digest(turn) for turn in request.chat], np.uint32)))
+        masks.append(~np.isin(index.rows["digest"], np.array([digest(turn) for turn in request.turns], np.uint32)))
     return np.logical_and.reduce(masks) if masks else None

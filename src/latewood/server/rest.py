@@ -14,6 +14,7 @@ from latewood.records import (
     Fact,
     Feedback,
     Message,
+    Mute,
     Period,
     Profile,
     Recollection,
@@ -87,6 +88,18 @@ def forget(memory: TheMemory, caller: TheCaller, body: shapes.ForgetRequest) -> 
     return memory.forget(user=caller.resolve(body.user), **arguments(body))
 
 
+@router.post("/mute")
+def mute(memory: TheMemory, caller: TheCaller, body: shapes.MuteRequest) -> shapes.MuteResponse:
+    """Keep messages, and never bring them up. A topic covers what is said on it later too."""
+    return shapes.MuteResponse(messages=memory.mute(user=caller.resolve(body.user), **arguments(body)))
+
+
+@router.get("/mutes")
+def mutes(memory: TheMemory, caller: TheCaller, query: Annotated[shapes.UserQuery, Query()]) -> list[Mute]:
+    """The muted topics, and last the messages that were muted one by one."""
+    return memory.mutes(user=caller.resolve(query.user))
+
+
 @router.post("/pin")
 def pin(memory: TheMemory, caller: TheCaller, body: shapes.PinRequest) -> shapes.PinResponse:
     """Keep messages, or those that state some facts, from fading."""
@@ -119,7 +132,7 @@ def feedback(memory: TheMemory, caller: TheCaller, query: Annotated[shapes.UserQ
 
 @router.post("/users")
 def set_user(memory: TheMemory, caller: TheCaller, body: shapes.SetUserRequest) -> User:
-    """Say what the user is called in chats, and in which zone their days begin."""
+    """Say what the user is called in chats, in which zone their days begin, and how long their messages are kept."""
     return memory.set_user(caller.resolve(body.user), **arguments(body))
 
 

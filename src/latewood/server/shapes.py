@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
 
 from latewood.records import DateOrder, ExportFormat, Level, Message, Recollection, Usage, User
-from latewood.settings import MAX_ID_CHARACTERS
+from latewood.settings import MAX_ID_CHARACTERS, MAX_KEEP_DAYS
 
 Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_CHARACTERS)]
 Time = Annotated[
@@ -17,6 +17,8 @@ Time = Annotated[
 Ids = Annotated[list[Id], Field(fail_fast=True)]
 Replaces = Annotated[Ids, Field(description="The ids of facts, or of messages, that this makes outdated.")]
 Importance = Annotated[float, Field(ge=0, le=1, description="1 pins.")]
+Topic = Annotated[Id, Field(description="A topic, found by meaning and by words.", examples=["my divorce"])]
+KeepDays = Annotated[int, Field(ge=0, le=MAX_KEEP_DAYS, description="Erase messages this old. 0 keeps them for ever.")]
 Limit = Annotated[int, Field(ge=1, le=1000)]
 Budget = Annotated[int, Field(ge=1, le=10_000_000, description="The most tokens to recall.")]
 
@@ -51,6 +53,7 @@ class ChatMessage(Body):
     metadata: dict[str, Any] | None = None
     importance: Importance | None = None
     replaces: Replaces | None = None
+    expires: Time | None = None
     # The rest of OpenAI's fields, so that a chat can be sent as it is.
     annotations: Any = None
     audio: Any = None
@@ -78,6 +81,7 @@ class AddRequest(UserBody):
     metadata: dict[str, Any] | None = None
     importance: Importance | None = None
     replaces: Replaces | None = None
+    expires: Time | None = None
 
 
 class RecallRequest(UserBody):
@@ -111,8 +115,17 @@ class ForgetRequest(UserBody):
     facts: Ids | None = None
     session: Id | None = None
     where: dict[str, Any] | None = None
+    about: Topic | None = None
     everything: bool = False
     dry_run: bool = False
+    scrub: bool = Field(True, description="If false, the bytes stay in a SQLite file until a later `forget` scrubs.")
+
+
+class MuteRequest(UserBody):
+    about: Topic | None = None
+    ids: Ids | None = None
+    facts: Ids | None = None
+    muted: bool = Field(True, description="False lifts the mute.")
 
 
 class PinRequest(UserBody):
@@ -140,6 +153,7 @@ class AddFeedbackRequest(UserBody):
 class SetUserRequest(UserBody):
     name: Id | None = None
     timezone: Annotated[str, Field(examples=["Europe/Lisbon"])] | None = None
+    keep_days: KeepDays | None = None
 
 
 class ReplyRequest(UserBody):
@@ -227,6 +241,12 @@ class RetractResponse(BaseModel):
 
 class PinResponse(BaseModel):
     """The ids of the messages that were found."""
+
+    messages: tuple[str, ...]
+
+
+class MuteResponse(BaseModel):
+    """The ids of the messages that were muted, or brought back."""
 
     messages: tuple[str, ...]
 

@@ -42,8 +42,8 @@ class Database(Protocol):
     def alter(self) -> AbstractContextManager[Sql]:
         """A write that may change the schema, while no other process does."""
 
-    def scrub(self) -> None:
-        """Take deleted text out of the files themselves."""
+    def scrub(self) -> int:
+        """Take deleted text out of the files themselves. Returns for how many microseconds it held up writers."""
 
     def damage(self) -> list[str]:
         """What is wrong with the files themselves."""

@@ -2,15 +2,16 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from datetime import datetime
 from typing import Any
 
 from latewood.knowledge.corrections import Correction
-from latewood.knowledge.extractions import Extraction, decode_claims, decode_former
+from latewood.knowledge.extractions import Extraction, decode_claims, decode_former, named_in
 from latewood.knowledge.fact_base import FactBase
 from latewood.language.feelings import Feeling
-from latewood.store import corrections, messages, recalls
+from latewood.language.masks import decode_secrets
+from latewood.store import corrections, messages, mutes, recalls
 from latewood.store.database import Sql, rows_in
 from latewood.store.users import Owner
 from latewood.times import from_micros
@@ -54,6 +55,12 @@ def seqs_with(sql: Sql, user_key: int, *fields: str) -> list[int]:
     return [seq for (seq,) in rows.fetchall()]
 
 
+def seqs_naming(sql: Sql, user_key: int, ids: Set[str]) -> list[int]:
+    """The messages with a claim that rests on one of these, or links to it."""
+    rows = sql.execute("SELECT seq, claims FROM extractions WHERE user_key = ? AND claims IS NOT NULL", (user_key,))
+    return [seq for seq, claims in rows.fetchall() if not ids.isdisjoint(named_in(claims))]
+
+
 def ratings(sql: Sql, user_key: int, after: tuple[int, int], limit: int) -> list[Any]:
     """(revision, seq, importance) in the order of writing."""
     return sql.execute(
@@ -64,10 +71,11 @@ def ratings(sql: Sql, user_key: int, after: tuple[int, int], limit: int) -> list
 
 
 def feelings(sql: Sql, owner: Owner, name: str | None, until: int) -> list[tuple[str, datetime, Feeling]]:
-    """What one speaker felt, in time order. With no `name`, the speaker is the user."""
+    """What one speaker felt, in time order, but for muted messages. With no `name`, the speaker is the user."""
     rows = sql.execute(
         f"SELECT m.id, m.at, m.name, t.valence, t.feeling FROM {_WITH_MESSAGES} "
-        "WHERE t.user_key = ? AND t.feeling IS NOT NULL AND m.at < ? ORDER BY m.at, m.seq",
+        "WHERE t.user_key = ? AND t.feeling IS NOT NULL AND m.at < ? "
+        "AND NOT EXISTS (SELECT 1 FROM muted u WHERE u.user_key = t.user_key AND u.seq = t.seq) ORDER BY m.at, m.seq",
         (owner.key, until),
     ).fetchall()
     wanted = (name or owner.name or "").casefold()
@@ -78,30 +86,35 @@ def feelings(sql: Sql, owner: Owner, name: str | None, until: int) -> list[tuple
     ]
 
 
-def fact_base(sql: Sql, owner: Owner, loaded: FactBase | None = None) -> FactBase:
-    """The user's fact base: read afresh, or a loaded one brought up to date."""
+def fact_base(sql: Sql, owner: Owner, loaded: FactBase | None = None, *, without: Set[str] = frozenset()) -> FactBase:
+    """The user's fact base: read afresh, or a loaded one brought up to date. Or as it would be `without` messages."""
     loaded = loaded or FactBase(owner.name)
     since, replacing, changed = (owner.key, loaded.revision), defaultdict[str, list[Correction]](list), set[str]()
     for correction, revision in corrections.every(sql, owner.key):
+        if correction.by in without:
+            continue
         if correction.by:
             replacing[correction.by].append(correction)
             changed.update([correction.by] * (revision > loaded.revision))
         else:
             loaded.retract(correction)
-    for seq, origin, rated, claims, former, id_, name, at, offset, given in sql.execute(
-        "SELECT t.seq, t.origin, t.importance, t.claims, t.former, m.id, m.name, m.at, m.utc_offset, m.importance "
-        f"FROM {_WITH_MESSAGES} WHERE t.user_key = ? AND t.revision > ? AND t.claims IS NOT NULL",
+    for seq, origin, rated, claims, former, id_, name, at, offset, given, secrets in sql.execute(
+        "SELECT t.seq, t.origin, t.importance, t.claims, t.former, m.id, m.name, m.at, m.utc_offset, m.importance, "
+        f"m.secrets FROM {_WITH_MESSAGES} WHERE t.user_key = ? AND t.revision > ? AND t.claims IS NOT NULL",
         since,
     ).fetchall():
         said = (id_, seq, from_micros(at, offset), name)
         weighed = ((c, c.weight or max(rated, c.category.importance)) for c in decode_claims(claims, origin))
         stated = [claim.said_in(*said, weight if given is None else given) for claim, weight in weighed]
-        loaded.put(seq, id_, stated, decode_former(former))
+        loaded.put(seq, id_, [c for c in stated if c.outlives(without)] if without else stated, decode_former(former))
+        if secrets:
+            loaded.secrets[seq] = decode_secrets(secrets)
         changed.add(id_)
     # One correction may replace another, so a change to any has them all made again, in order.
     if any(changed & {one.message, one.by} for some in replacing.values() for one in some):
         for seq, message in sorted(messages.by_id(sql, owner.key, list(replacing)).items()):
             loaded.correct(seq, message, replacing[message.id])
     loaded.recalls |= recalls.since(sql, *since)
+    loaded.muted = mutes.ids(sql, owner.key)
     loaded.revision = owner.revision
     return loaded

@@ -85,6 +85,12 @@ def queued(sql: Sql, user_key: int, kinds: Sequence[str]) -> list[Work]:
     return sorted(rows_in(sql, "SELECT kind, key, due FROM jobs WHERE user_key = ? AND kind IN (...)", user_key, kinds))
 
 
+def first_keys(sql: Sql, user_key: int, kind: str, prefix: str, most: int) -> list[str]:
+    """Of the keys that go on from `prefix` with a digit."""
+    query = "SELECT key FROM jobs WHERE user_key = ? AND kind = ? AND key > ? AND key < ? ORDER BY key LIMIT ?"
+    return [key for (key,) in sql.execute(query, (user_key, kind, prefix, f"{prefix}:", most)).fetchall()]
+
+
 def unqueue(sql: Sql, user_key: int, work: Iterable[Work]) -> None:
     query = "DELETE FROM jobs WHERE user_key = ? AND kind = ? AND key = ?"
     sql.executemany(query, [(user_key, kind, key) for kind, key, _ in work])
@@ -93,6 +99,11 @@ def unqueue(sql: Sql, user_key: int, work: Iterable[Work]) -> None:
 def any_ready(sql: Sql, wanted: Wanted, now: int) -> bool:
     condition, values = wanted.ready(now)
     return bool(sql.execute(f"SELECT 1 FROM jobs WHERE {condition} LIMIT 1", values).fetchone())
+
+
+def users_with(sql: Sql, wanted: Wanted) -> list[int]:
+    condition, values = wanted.scope()
+    return [key for (key,) in sql.execute(f"SELECT DISTINCT user_key FROM jobs WHERE {condition}", values).fetchall()]
 
 
 def claim(sql: Sql, wanted: Wanted, now: int) -> Job | None:

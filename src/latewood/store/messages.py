@@ -1,19 +1,22 @@
-"""Messages, keyed by `seq`, their order of arrival."""
+"""Messages, keyed by `seq`, their order of arrival. They are read with their secrets masked, but through `whole`."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import tzinfo
 from typing import Any
 
 from latewood.language import passages
+from latewood.language.masks import Secret, decode_secrets, encode_secrets, masked
 from latewood.records import Message
 from latewood.store import tombstones
 from latewood.store.database import Sql, delete_rows, marks, rows_in
 from latewood.times import NEVER, from_micros, offset_seconds, to_micros
 
-_COLUMNS = "seq, id, session, role, name, content, at, utc_offset, metadata, importance"
+_COLUMNS = "seq, id, session, role, name, content, at, utc_offset, metadata, importance, expires, secrets"
 _SELECT = f"SELECT {_COLUMNS} FROM messages WHERE user_key = ?"
+_WITH_SECRETS = "FROM messages WHERE user_key = ? AND secrets IS NOT NULL"
+_OPENING = 8000  # characters of a message that are fetched for the sake of its secrets
 PAGE = 500
 
 Packed = tuple[bytes, bytes]
@@ -46,13 +49,23 @@ def metadata_pairs(metadata: Mapping[str, Any]) -> set[str]:
     }
 
 
-def insert(sql: Sql, user_key: int, entries: Iterable[tuple[int, Message, Packed]]) -> None:
-    def row(seq: int, m: Message, packed: Packed) -> tuple[object, ...]:
+def insert(sql: Sql, user_key: int, entries: Iterable[tuple[int, Message, Packed, Sequence[Secret]]]) -> None:
+    """Each message whole, and packed with its secrets masked."""
+
+    def row(seq: int, m: Message, packed: Packed, secrets: Sequence[Secret]) -> tuple[object, ...]:
         metadata = json.dumps(m.metadata, ensure_ascii=False) if m.metadata else None
         said = m.id, m.session, m.role, m.name, m.content, to_micros(m.at), offset_seconds(m.at), metadata, m.importance
-        return user_key, seq, *said, *packed, passages.VERSION
+        return (
+            user_key,
+            seq,
+            *said,
+            m.expires and to_micros(m.expires),
+            encode_secrets(secrets),
+            *packed,
+            passages.VERSION,
+        )
 
-    query = f"INSERT INTO messages (user_key, {_COLUMNS}, passages, terms, version) VALUES ({marks(range(14))})"
+    query = f"INSERT INTO messages (user_key, {_COLUMNS}, passages, terms, version) VALUES ({marks(range(16))})"
     sql.executemany(query, (row(*entry) for entry in entries))
 
 
@@ -77,9 +90,50 @@ def passage_records(sql: Sql, user_key: int, seqs: Sequence[int]) -> dict[int, b
 
 def _messages(rows: Iterable[Any]) -> dict[int, Message]:
     return {
-        seq: Message(id_, session, role, name, text, from_micros(at, offset), json.loads(meta) if meta else {}, weight)
-        for seq, id_, session, role, name, text, at, offset, meta, weight in rows
+        seq: Message(
+            *(id_, session, role, name, shown(text, secrets), from_micros(at, offset)),
+            *(json.loads(meta) if meta else {}, weight, None if expires is None else from_micros(expires, offset)),
+        )
+        for seq, id_, session, role, name, text, at, offset, meta, weight, expires, secrets in rows
     }
+
+
+def shown(content: str, secrets: str | None) -> str:
+    """From a row's two columns."""
+    return masked(content, decode_secrets(secrets)) if secrets else content
+
+
+def whole(sql: Sql, user_key: int, found: Mapping[int, Message]) -> dict[int, Message]:
+    """The same messages with their secrets. Nothing may be derived from these."""
+    texts = dict(rows_in(sql, f"SELECT seq, content {_WITH_SECRETS} AND seq IN (...)", user_key, list(found)))
+    return {seq: replace(one, content=texts[seq]) if seq in texts else one for seq, one in found.items()}
+
+
+def secrets(sql: Sql, user_key: int, seqs: Sequence[int]) -> dict[int, tuple[Secret, ...]]:
+    """Of those that have any."""
+    rows = rows_in(sql, f"SELECT seq, secrets {_WITH_SECRETS} AND seq IN (...)", user_key, seqs)
+    return {seq: decode_secrets(found) for seq, found in rows}
+
+
+def latest_secrets(sql: Sql, user_key: int, most: int) -> list[tuple[int, str, str]]:
+    """The seq, text and kind of each, in order."""
+    found = list[tuple[int, Secret, str]]()
+    query = f"SELECT seq, secrets, substr(content, 1, {_OPENING}) {_WITH_SECRETS} ORDER BY seq DESC LIMIT ?"
+    for seq, marked, opening in reversed(sql.execute(query, (user_key, most)).fetchall()):
+        found += ((seq, secret, opening) for secret in decode_secrets(marked))
+
+    def words(seq: int, secret: Secret, opening: str) -> str:
+        if secret.stop <= len(opening):
+            return opening[secret.start : secret.stop]
+        query = "SELECT substr(content, ?, ?) FROM messages WHERE user_key = ? AND seq = ?"
+        return str(sql.execute(query, (secret.start + 1, secret.stop - secret.start, user_key, seq)).fetchone()[0])
+
+    return [(seq, words(seq, secret, opening), secret.kind) for seq, secret, opening in found[-most:]]
+
+
+def set_secrets(sql: Sql, user_key: int, found: Mapping[int, Sequence[Secret]]) -> None:
+    rows = [(encode_secrets(some), user_key, seq) for seq, some in found.items()]
+    sql.executemany("UPDATE messages SET secrets = ? WHERE user_key = ? AND seq = ?", rows)
 
 
 def _select(sql: Sql, user_key: int, condition: str, values: Sequence[object]) -> dict[int, Message]:
@@ -109,11 +163,11 @@ def page(sql: Sql, user_key: int, scope: Scope, after: Position | None) -> tuple
     return {seq: message for seq, message in found.items() if scope.holds(message)}, after
 
 
-def scan(sql: Sql, user_key: int, scope: Scope) -> Iterator[tuple[int, Message]]:
+def scan(sql: Sql, user_key: int, scope: Scope, *, is_whole: bool = False) -> Iterator[tuple[int, Message]]:
     after = None
     while True:
         found, after = page(sql, user_key, scope, after)
-        yield from found.items()
+        yield from (whole(sql, user_key, found) if is_whole else found).items()
         if after is None:
             return
 
@@ -144,10 +198,19 @@ def session_near(sql: Sql, user_key: int, prefix: str, at: int, within: int) -> 
 def index_rows(sql: Sql, user_key: int, after_seq: int, limit: int) -> list[Any]:
     """What the index holds of each message. The text itself stays in the store."""
     return sql.execute(
-        "SELECT seq, session, role, name, at, utc_offset, metadata, importance, passages, terms FROM messages "
-        "WHERE user_key = ? AND seq > ? ORDER BY seq LIMIT ?",
+        "SELECT seq, session, role, name, at, utc_offset, metadata, importance, passages, terms, secrets "
+        "FROM messages WHERE user_key = ? AND seq > ? ORDER BY seq LIMIT ?",
         (user_key, after_seq, limit),
     ).fetchall()
+
+
+def topic_rows(sql: Sql, user_key: int, seqs: Sequence[int]) -> list[Any]:
+    """What a search for a topic needs of each message, with its vectors if it has any."""
+    query = (
+        "SELECT m.session, m.at, m.seq, m.role, m.terms, v.passages, v.data FROM messages m "
+        "LEFT JOIN vectors v ON v.user_key = m.user_key AND v.seq = m.seq WHERE m.user_key = ? AND m.seq IN (...)"
+    )
+    return rows_in(sql, query, user_key, seqs)
 
 
 def outline(sql: Sql, user_key: int) -> list[tuple[str, str, int]]:
@@ -193,5 +256,9 @@ def set_before_pin(sql: Sql, user_key: int, importance: Mapping[int, float]) -> 
 
 
 def erase(sql: Sql, user_key: int, found: Mapping[int, Message]) -> None:
+    """`found` has them whole."""
+    marks = set[str]()
+    for message in (*found.values(), *by_seq(sql, user_key, list(found)).values()):
+        marks.update(tombstones.of_message(message), tombstones.of_words(message))
     delete_rows(sql, "messages", user_key, "seq", found)
-    tombstones.put(sql, user_key, [mark for message in found.values() for mark in tombstones.of_message(message)])
+    tombstones.put(sql, user_key, sorted(marks))

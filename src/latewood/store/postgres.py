@@ -112,8 +112,9 @@ class PostgresDatabase:
             sql.execute("SELECT pg_advisory_xact_lock(hashtext('latewood'))")
             yield sql
 
-    def scrub(self) -> None:
+    def scrub(self) -> int:
         """Dead rows and the write-ahead log are the server's to recycle: see docs/operating.md."""
+        return 0
 
     def damage(self) -> list[str]:
         """The files are the server's, and pg_amcheck's to verify."""

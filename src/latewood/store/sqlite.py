@@ -11,11 +11,13 @@ from urllib.parse import quote
 
 from latewood.errors import StoreError
 from latewood.store.database import Sql
+from latewood.times import now_micros
 
 APPLICATION_ID = int.from_bytes(b"LWOD")
 PATIENCE = 60.0  # seconds to wait for another process
 _OLDEST = (3, 35)  # for RETURNING
 _IDLE_CONNECTIONS = 8
+_CHECKPOINT_PAUSE = 0.15  # seconds. Another process that waits to write looks every 0.1.
 _ADVICE = {
     "SQLITE_NOTADB": "It is not a Latewood store. Choose another path.",
     "SQLITE_CORRUPT": "The file is damaged. Restore it from a backup.",
@@ -128,19 +130,33 @@ class SqliteDatabase:
             finally:
                 connection.execute("PRAGMA foreign_keys = ON")
 
-    def scrub(self) -> None:
+    def scrub(self) -> int:
         # secure_delete alone is not enough: rebalancing a b-tree leaves copies of rows in pages' free space.
-        with self._connection() as connection, self._writing:
-            connection.execute("PRAGMA synchronous = FULL")
-            connection.execute("VACUUM")
+        with self._connection() as connection:
+            with self._writing:
+                started = now_micros()
+                connection.execute("PRAGMA synchronous = FULL")
+                connection.execute("VACUUM")
+                took = now_micros() - started
             deadline = time.monotonic() + PATIENCE
-            while connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            while not self._empty_log(connection):
                 if time.monotonic() > deadline:
                     raise StoreError(
                         f"Erased text is still in the log beside {self.location}, because another program "
                         "is reading it. Close that program and repeat the call."
                     )
-                time.sleep(0.01)
+                time.sleep(_CHECKPOINT_PAUSE)
+        return took
+
+    def _empty_log(self, connection: sqlite3.Connection) -> bool:
+        """One attempt. SQLite keeps writers out while it waits for readers, so it may wait only for a moment."""
+        connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        connection.execute(f"PRAGMA busy_timeout = {1000 * _CHECKPOINT_PAUSE:.0f}")
+        try:
+            with self._writing:
+                return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        finally:
+            connection.execute(f"PRAGMA busy_timeout = {1000 * PATIENCE:.0f}")
 
     def damage(self) -> list[str]:
         with self.read() as sql:

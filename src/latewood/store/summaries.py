@@ -21,6 +21,12 @@ def put(sql: Sql, user_key: int, place: Place, node: Node | None) -> None:
         sql.execute(query, (user_key, place.id, node.start, node.end, node.last_said, *made))
 
 
+def delete(sql: Sql, user_key: int, places: Iterable[Place]) -> list[str]:
+    """Returns the ids of the nodes that were there."""
+    query = "DELETE FROM summaries WHERE user_key = ? AND id IN (...) RETURNING id"
+    return sorted(id_ for (id_,) in rows_in(sql, query, user_key, [place.id for place in places]))
+
+
 def at(sql: Sql, user_key: int, places: Iterable[Place]) -> dict[Place, Node]:
     rows = rows_in(sql, f"{_SELECT} AND id IN (...)", user_key, [place.id for place in places])
     return {node.place: node for node in map(_node, rows)}
@@ -30,6 +36,11 @@ def starting(sql: Sql, user_key: int, level: Level, first: date = date.min, afte
     """The nodes of a level whose first day is in the span, in time order."""
     found = _select(sql, user_key, "id >= ? AND id < ?", [Place(level, first).id, Place(level, after).id])
     return sorted(found, key=lambda node: (node.start, node.place.id))
+
+
+def borrowing(sql: Sql, user_key: int) -> list[Node]:
+    """Those with a sentence that may have its words from a message that it does not cite."""
+    return _select(sql, user_key, "sentences LIKE ?", ['%"saw":%'])
 
 
 def before(sql: Sql, user_key: int, place: Place, most: int) -> list[Node]:

@@ -14,6 +14,11 @@ def of_message(message: Message) -> tuple[str, str]:
     return _mark(message.id), _mark(message.role, message.name, to_micros(message.at), message.content)
 
 
+def of_words(message: Message) -> tuple[str, str]:
+    """Of the id with its words, and one that shows that there is such a mark. Format 1 has neither."""
+    return _mark("words", message.id, message.role, message.content), _mark("words", message.id)
+
+
 def of_feedback(id_: str) -> str:
     return _mark("feedback", id_)
 
@@ -35,9 +40,21 @@ def exist(sql: Sql, user_key: int) -> bool:
 def erased(sql: Sql, user_key: int, messages: Sequence[Message]) -> set[str]:
     """The ids of those messages that were erased before."""
     wanted = {message.id: of_message(message) for message in messages} if exist(sql, user_key) else {}
-    query = "SELECT mark FROM tombstones WHERE user_key = ? AND mark IN (...)"
-    found = {mark for (mark,) in rows_in(sql, query, user_key, [mark for pair in wanted.values() for mark in pair])}
+    found = _among(sql, user_key, wanted.values())
     return {id_ for id_, pair in wanted.items() if found.intersection(pair)}
+
+
+def reused(sql: Sql, user_key: int, messages: Sequence[Message]) -> list[str]:
+    """The ids that were erased with other words than any of these messages has."""
+    wanted = {of_words(message): message.id for message in messages}
+    found = _among(sql, user_key, wanted)
+    same = {id_ for (words, _), id_ in wanted.items() if words in found}
+    return [id_ for (_, any_words), id_ in wanted.items() if any_words in found and id_ not in same]
+
+
+def _among(sql: Sql, user_key: int, pairs: Iterable[tuple[str, str]]) -> set[str]:
+    query = "SELECT mark FROM tombstones WHERE user_key = ? AND mark IN (...)"
+    return {mark for (mark,) in rows_in(sql, query, user_key, [mark for pair in pairs for mark in pair])}
 
 
 def _mark(*parts: object) -> str:

@@ -9,7 +9,7 @@ from latewood.records import Usage
 from latewood.store.database import Sql, random_key
 from latewood.times import NEVER, read_zone
 
-_COLUMNS = "key, id, name, timezone, embedder, last_seq, revision, epoch, incarnation"
+_COLUMNS = "key, id, name, timezone, embedder, last_seq, revision, epoch, incarnation, masking, keep_days"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +25,8 @@ class Owner:
     revision: int
     epoch: int
     incarnation: int  # random, and new when an erased user comes back
+    masking: str | None = None  # the `Engine.masking` that holds for all of the user's messages
+    keep_days: int | None = None
 
     @property
     def generation(self) -> tuple[int, int]:
@@ -81,9 +83,11 @@ def touch_stored(sql: Sql, user: str) -> Owner | None:
 
 def save(sql: Sql, owner: Owner, *, new_epoch: bool = False) -> None:
     """With `new_epoch`, every loaded index starts afresh, and so does every job in hand."""
+    chosen = owner.name, owner.timezone, owner.keep_days
     sql.execute(
-        "UPDATE users SET name = ?, timezone = ?, embedder = ?, last_seq = ?, epoch = ? WHERE key = ?",
-        (owner.name, owner.timezone, owner.embedder, owner.last_seq, owner.epoch + new_epoch, owner.key),
+        "UPDATE users SET name = ?, timezone = ?, keep_days = ?, embedder = ?, masking = ?, last_seq = ?, epoch = ? "
+        "WHERE key = ?",
+        (*chosen, owner.embedder, owner.masking, owner.last_seq, owner.epoch + new_epoch, owner.key),
     )
 
 

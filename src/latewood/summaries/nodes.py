@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from latewood.knowledge.corrections import without_retracted
 from latewood.knowledge.fact_base import FactBase
-from latewood.knowledge.tree import LEVELS, Node, Place, above
+from latewood.knowledge.tree import LEVELS, Node, Place, Sentence, above
 from latewood.language.claims import RULES
 from latewood.models.prompting import fingerprint
 from latewood.records import Message
-from latewood.store import corrections, extractions, messages, summaries
+from latewood.store import corrections, extractions, messages, mutes, summaries
 from latewood.store.database import Sql
 from latewood.store.messages import Scope
 from latewood.store.users import Owner
@@ -39,12 +39,14 @@ def version_over(extracted: Iterable[str]) -> str:
 
 
 def gather(sql: Sql, owner: Owner, place: Place) -> Material | None:
-    """None if nothing is left under the place."""
+    """None if nothing is left under the place. Muted messages do not count."""
     if place.level != "session":
         children = summaries.starting(sql, owner.key, LEVELS[LEVELS.index(place.level) - 1], place.first, place.after)
         return _of_children(owner, place, children) if children else None
     start, end = place.window(owner.zone)
-    if not (said := dict(messages.scan(sql, owner.key, Scope(session=place.session, since=start, until=end)))):
+    said = dict(messages.scan(sql, owner.key, Scope(session=place.session, since=start, until=end)))
+    muted = mutes.among(sql, owner.key, list(said))
+    if not (said := {seq: message for seq, message in said.items() if seq not in muted}):
         return None
     found = extractions.by_seq(sql, owner.key, list(said))
     for seq, reference in corrections.retracted(sql, owner.key, list(found)):
@@ -53,9 +55,17 @@ def gather(sql: Sql, owner: Owner, place: Place) -> Material | None:
         found[seq] = replace(found[seq], claims=tuple(claim for claim, one in pairs if one in kept))
     spell = FactBase(owner.name).spell
     offered = tuple(one for seq, message in said.items() for one in extractive.weighed(message, found.get(seq), spell))
+    offered = _unmuted(sql, owner, offered)
     first, last = (to_micros(pick(message.at for message in said.values())) for pick in (min, max))
     digest, version = fingerprint(repr([m.id for m in said.values()])), version_over(e.version for e in found.values())
     return Material(Node(place, first, last + 1, last, RULES, offered, digest, version), list(said.values()))
+
+
+def _unmuted(sql: Sql, owner: Owner, offered: Sequence[Sentence]) -> tuple[Sentence, ...]:
+    """Without those that may have words from a muted message."""
+    seen = messages.by_id(sql, owner.key, list({id_ for sentence in offered for id_ in sentence.saw}))
+    muted = {seen[seq].id for seq in mutes.among(sql, owner.key, list(seen))}
+    return tuple(sentence for sentence in offered if muted.isdisjoint(sentence.saw))
 
 
 def _of_children(owner: Owner, place: Place, children: Sequence[Node]) -> Material:
@@ -65,19 +75,13 @@ def _of_children(owner: Owner, place: Place, children: Sequence[Node]) -> Materi
     return Material(Node(place, *place.window(owner.zone), last, RULES, offered, digest, version), children=children)
 
 
-def remake(sql: Sql, owner: Owner, places: Iterable[Place]) -> list[Place]:
-    """Remake, at once and with no LLM, those of the nodes that have closed. Returns them."""
-    closed = sorted(summaries.at(sql, owner.key, places), key=lambda place: (LEVELS.index(place.level), place.id))
-    for place in closed:
-        material = gather(sql, owner, place)
-        summaries.put(sql, owner.key, place, material.extractive() if material else None)
-    return closed
-
-
 def remake_extractive(sql: Sql, owner: Owner, said: Iterable[Message]) -> None:
-    """Those above the messages that no LLM wrote."""
+    """At once, the closed nodes above the messages that no LLM wrote."""
     nodes = summaries.at(sql, owner.key, above(said, owner.zone))
-    remake(sql, owner, [place for place, node in nodes.items() if node.origin == RULES])
+    for place in sorted(nodes, key=lambda place: (LEVELS.index(place.level), place.id)):
+        if nodes[place].origin == RULES:
+            material = gather(sql, owner, place)
+            summaries.put(sql, owner.key, place, material.extractive() if material else None)
 
 
 def upgraded(sql: Sql, owner: Owner, node: Node) -> list[Node]:

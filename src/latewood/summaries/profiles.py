@@ -94,5 +94,6 @@ def gather_due(
 
 def _recurring(fact_base: FactBase, until: int) -> list[tuple[str, list[FoldedFact]]]:
     people = [(key, [f for f in fact_base.about(key, until) if not f.closed_by]) for key in fact_base.people(until)]
+    people = [(key, [fact for fact in facts if not fact_base.is_muted(fact)]) for key, facts in people]
     people = [p for p in people if len(p[1]) >= _LEAST_FACTS and len({fact.sources[-1] for fact in p[1]}) > 1]
     return sorted(people, key=lambda person: (person[0] != SPEAKER, -len(person[1])))

@@ -14,6 +14,7 @@ from latewood.store import (
     feedback,
     jobs,
     messages,
+    mutes,
     profiles,
     recalls,
     sketches,
@@ -47,7 +48,7 @@ def export(database: Database, target: object, user: str | None, format: ExportF
 
 
 def _records(sql: Sql, owner: Owner) -> Iterator[Record]:
-    yield UserRecord(owner.id, owner.name, owner.timezone)
+    yield UserRecord(owner.id, owner.name, owner.timezone, owner.keep_days)
     yield from _said(sql, owner)
     for level in LEVELS:
         yield from summaries.starting(sql, owner.key, level)
@@ -55,6 +56,7 @@ def _records(sql: Sql, owner: Owner) -> Iterator[Record]:
     yield from (Queued(kind, Place.parse(key), due) for kind, key, due in jobs.queued(sql, owner.key, TREE_JOBS))
     yield from (correction for correction, _ in corrections.every(sql, owner.key))
     yield from feedback.every(sql, owner.key)
+    yield from mutes.every(sql, owner.key)
     yield from map(Tombstone, tombstones.every(sql, owner.key))
 
 
@@ -66,7 +68,8 @@ def _said(sql: Sql, owner: Owner) -> Iterator[MessageRecord]:
     for seqs in batches(range(1, owner.last_seq + 1), 100):
         extraction, sketched = extractions.by_seq(sql, owner.key, seqs), sketches.by_seq(sql, owner.key, seqs)
         before_pin = messages.before_pin(sql, owner.key, seqs)
-        for seq, message in sorted(messages.by_seq(sql, owner.key, seqs).items()):
+        secrets, unchecked = messages.secrets(sql, owner.key, seqs), mutes.among(sql, owner.key, seqs, mutes.UNCHECKED)
+        for seq, message in sorted(messages.whole(sql, owner.key, messages.by_seq(sql, owner.key, seqs)).items()):
             yield MessageRecord(
                 message,
                 extraction.get(seq),
@@ -75,4 +78,6 @@ def _said(sql: Sql, owner: Owner) -> Iterator[MessageRecord]:
                 seq in awaiting,
                 sketched.get(seq, ()),
                 before_pin[seq],
+                secrets.get(seq, ()),
+                seq in unchecked,
             )

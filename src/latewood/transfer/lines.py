@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from typing import Any, cast, get_args
 
-from latewood.arguments import read_id, read_messages, read_optional_id
+from latewood.arguments import read_id, read_keep_days, read_messages, read_optional_id, read_topic
 from latewood.errors import InputError
 from latewood.jobs.summarise import TREE_JOBS
 from latewood.knowledge.corrections import Correction
@@ -18,7 +18,8 @@ from latewood.knowledge.tree import Node, Place, Sentence
 from latewood.knowledge.written_profiles import WrittenLine, WrittenProfile
 from latewood.language.claims import Claim, Link, LinkKind
 from latewood.language.feelings import FEELINGS, Feeling
-from latewood.records import Feedback, Message, ProfileLine
+from latewood.language.masks import LABELS, Secret, apart
+from latewood.records import Feedback, Message, Mute, ProfileLine
 from latewood.settings import MAX_QUERY_CHARACTERS
 from latewood.times import from_micros, read_time, read_zone, to_micros
 from latewood.transfer.fields import Fields
@@ -33,6 +34,7 @@ class UserRecord:
     id: str
     name: str | None
     timezone: str | None
+    keep_days: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,8 @@ class MessageRecord:
     awaits_llm: bool
     sketches: tuple[Sketch, ...]
     before_pin: float | None
+    secrets: tuple[Secret, ...]  # All that was derived from it has these masked.
+    awaits_mutes: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,13 +64,15 @@ class Tombstone:
     mark: str
 
 
-Record = UserRecord | MessageRecord | Node | WrittenProfile | Queued | Correction | Feedback | Tombstone
+Record = UserRecord | MessageRecord | Node | WrittenProfile | Queued | Correction | Feedback | Mute | Tombstone
 
 
 def encode(record: Record) -> dict[str, Any]:
     match record:
         case UserRecord():
-            return {"type": "user"} | asdict(record)
+            return {"type": "user"} | {
+                key: value for key, value in asdict(record).items() if value or key != "keep_days"
+            }
         case MessageRecord(message, extraction, recalls):
             beside = {
                 "extraction": extraction and _encode_extraction(extraction),
@@ -74,6 +80,8 @@ def encode(record: Record) -> dict[str, Any]:
                 "followed_up": record.followed_up,
                 "awaits_llm": record.awaits_llm,
                 "before_pin": record.before_pin,
+                "secrets": [secret._asdict() for secret in record.secrets],
+                "awaits_mutes": record.awaits_mutes,
                 "sketches": [sketch.fields() for sketch in record.sketches],
             }
             return _given({"type": "message"} | asdict(message) | beside)
@@ -92,6 +100,8 @@ def encode(record: Record) -> dict[str, Any]:
             return _given({"type": "correction", "message": message, "claim": claim._asdict(), "by": by})
         case Feedback():
             return _given({"type": "feedback"} | asdict(record)) | {"right": record.right}
+        case Mute():
+            return _given({"type": "mute"} | asdict(record))
         case Tombstone():
             return {"type": "tombstone", "mark": record.mark}
 
@@ -127,7 +137,9 @@ def _user(fields: Fields) -> UserRecord:
     if (timezone := fields.raw.get("timezone")) is not None:
         read_zone(timezone)
     name = read_optional_id(fields.raw.get("name"), "'name'")
-    return UserRecord(read_id(fields.raw.get("id"), "'id'"), name, timezone)
+    return UserRecord(
+        read_id(fields.raw.get("id"), "'id'"), name, timezone, read_keep_days(fields.raw.get("keep_days")) or None
+    )
 
 
 def _message(fields: Fields) -> MessageRecord:
@@ -142,6 +154,7 @@ def _message(fields: Fields) -> MessageRecord:
         raise fields.wrong("content", "something that was said")
     draft = drafts[0]
     message = Message(id_, session, draft.role, draft.name, draft.content, at, draft.metadata or {}, draft.importance)
+    message = replace(message, expires=fields.time("expires")) if fields.has("expires") else message
     recalled = fields.inner("recalled") if fields.has("recalled") else None
     return MessageRecord(
         message,
@@ -151,7 +164,20 @@ def _message(fields: Fields) -> MessageRecord:
         fields.flag("awaits_llm"),
         tuple(map(_sketch, fields.each("sketches"))),
         fields.number("before_pin", 0, 1) if fields.has("before_pin") else None,
+        apart(_secret(one, len(message.content)) for one in fields.each("secrets")),
+        fields.flag("awaits_mutes"),
     )
+
+
+def _secret(fields: Fields, length: int) -> Secret:
+    secret = Secret(fields.count("start"), fields.count("stop"), fields.choice("kind", LABELS))
+    if not secret.start < secret.stop <= length:
+        raise fields.wrong("stop", "after 'start', and inside the content")
+    return secret
+
+
+def _mute(fields: Fields) -> Mute:
+    return Mute(read_topic(fields.raw.get("about")), fields.ids("messages"))
 
 
 def _extraction(fields: Fields) -> Extraction:
@@ -275,5 +301,6 @@ _DECODERS: dict[str, Callable[[Fields], Record]] = {
     "job": _queued,
     "correction": _correction,
     "feedback": _feedback,
+    "mute": _mute,
     "tombstone": _tombstone,
 }

@@ -7,7 +7,7 @@ from latewood.language.block import one_line
 from latewood.language.labels import speaker
 from latewood.queries.facts import Selection, facts
 from latewood.queries.profile import profile
-from latewood.store import feedback, messages
+from latewood.store import feedback, messages, mutes
 from latewood.store.database import Sql
 from latewood.store.messages import Scope
 from latewood.store.users import Owner
@@ -22,7 +22,7 @@ def lines(sql: Sql, owner: Owner) -> Iterator[str]:
     yield from (f"# {_text(owner.name or owner.id)}", "")
     if about := profile(sql, owner, None, Clock.at(None, owner.zone)).lines:
         yield from ("## Profile", "", *(f"- **{x.section.capitalize()}:** {_text(x.text)}" for x in about), "")
-    if known := facts(sql, owner, Selection(history=True)):
+    if known := facts(sql, owner, Selection(history=True, with_muted=True)):
         yield from ("## Facts", "")
         for fact in known:
             until = f" until {fact.valid_until.date()}" if fact.valid_until else ""
@@ -34,9 +34,11 @@ def lines(sql: Sql, owner: Owner) -> Iterator[str]:
             answer = f" The right answer: {_text(one.answer)}" if one.answer else ""
             yield f"- {_text(one.question)} ({one.at.date()}, answered {'rightly' if one.right else 'wrongly'}){answer}"
         yield ""
+    if topics := mutes.topics(sql, owner.key):
+        yield from ("## Muted topics", "", *(f"- {_text(about)}" for about in topics), "")
     yield from ("## Conversations", "")
     day = session = None
-    for _, message in messages.scan(sql, owner.key, Scope()):
+    for _, message in messages.scan(sql, owner.key, Scope(), is_whole=True):
         at = message.at.astimezone(owner.zone)
         if at.date() != day:
             yield from (f"### {at:%Y-%m-%d %a}", "")

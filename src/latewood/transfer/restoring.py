@@ -12,15 +12,21 @@ from pathlib import Path
 from latewood.engine import Engine
 from latewood.errors import InputError
 from latewood.ingest.messages import Classified, classify
+from latewood.ingest.secrets import as_stored, masked_feedback, stamped
 from latewood.jobs.base import blocks, for_messages, queue
+from latewood.jobs.check_mutes import hold_for_check
+from latewood.jobs.expire import queue_expiry
 from latewood.jobs.extract import EXTRACT, EXTRACT_BY_LLM, drop_sketches, drop_unfounded, window_key, windows
 from latewood.jobs.link import store_sketches
 from latewood.jobs.rederive import FROM_THE_START
+from latewood.jobs.remake import finish_remaking
 from latewood.jobs.summarise import session_work
 from latewood.knowledge.tree import Place
+from latewood.language.masks import masked
 from latewood.language.passages import pack_passages
-from latewood.records import Import, Progress
-from latewood.store import extractions, messages, recalls, users
+from latewood.privacy.remasking import Remasking
+from latewood.records import Feedback, Import, Mute, Progress
+from latewood.store import extractions, messages, mutes, recalls, users
 from latewood.store.database import Sql
 from latewood.store.users import Owner
 from latewood.times import DAY, read_zone
@@ -37,21 +43,26 @@ def restore(engine: Engine, path: Path, user: str | None, *, dry_run: bool, prog
     only = _only(path, user)
     for person, part in _parts(archive.read(path, lambda done: progress(done, total))):
         if only in (None, person.id):
-            merge = merges.setdefault(person.id, Merge(replace(person, id=user or person.id)))
+            merge = merges.setdefault(person.id, Merge(replace(person, id=user or person.id), Remasking(engine)))
             counts.users.add(merge.person.id)
             if isinstance(part, list):
                 counts.count(_survey(engine, merge, part))
+            elif isinstance(part, Mute):
+                merge.mutes.append(part)
     parts = _parts(() if dry_run else archive.read(path, lambda done: progress(size + done, total)))
     for id_, group in groupby(parts, lambda pair: pair[0].id):
         if id_ in merges:
-            merge, admitted = merges[id_], _admit(engine, merges[id_].person)
+            merge, admitted = merges[id_], _admit(engine, merges[id_])
             for _, part in group:
                 if isinstance(part, list):
                     _store(engine, admitted, merge, [said for said in part if said.message.id in merge.new])
+                elif isinstance(part, Feedback) and engine.settings.secrets == "drop":
+                    merge.records.append(masked_feedback(engine, admitted.id, part))
                 else:
                     merge.records.append(part)
             with engine.database.write() as sql:
                 counts.notes += finish_merge(engine, sql, _touch(sql, admitted), merges.pop(id_))
+            finish_remaking(engine, admitted.key)
     progress(total, total)
     return counts.report()
 
@@ -88,8 +99,12 @@ def _parts(records: Iterable[Record]) -> Iterator[tuple[UserRecord, Record | lis
 
 
 def _survey(engine: Engine, merge: Merge, batch: list[MessageRecord]) -> Classified:
+    for said in batch:
+        merge.remasking.scan(said.message, said.secrets)
     with engine.database.read() as sql:
-        found = classify(sql, users.key_of(merge.person.id), [said.message for said in batch])
+        found = classify(
+            sql, users.key_of(merge.person.id), [_as_stored(engine, merge, said).message for said in batch]
+        )
     merge.new.update(message.id for message in found.new)
     merge.kept.update(message.id for message in (*found.new, *found.known))
     zone = read_zone(merge.person.timezone or "+00:00")
@@ -98,13 +113,28 @@ def _survey(engine: Engine, merge: Merge, batch: list[MessageRecord]) -> Classif
     return found
 
 
-def _admit(engine: Engine, person: UserRecord) -> Owner:
-    """The store's own name and zone for the user win."""
+def _as_stored(engine: Engine, merge: Merge, said: MessageRecord) -> MessageRecord:
+    """With this process's masks, and with nothing derived that shows what they hide."""
+    message, secrets = said.message, merge.remasking.secrets.get(said.message.id, ())
+    extraction = said.extraction and merge.remasking.cleaned(message.id, said.extraction)
+    sketches = said.sketches if extraction == said.extraction else ()
+    content, secrets = as_stored(engine, message.content, secrets)
+    return replace(
+        said, message=replace(message, content=content), secrets=secrets, extraction=extraction, sketches=sketches
+    )
+
+
+def _admit(engine: Engine, merge: Merge) -> Owner:
+    """The store's own name, zone and `keep_days` for the user win. An import never has stored messages erased."""
     with engine.database.write() as sql:
-        before = users.touch_or_create(sql, person.id)
+        before = users.touch_or_create(sql, (person := merge.person).id)
         owner = replace(before, name=before.name or person.name, timezone=before.timezone or person.timezone)
+        owner = owner if before.last_seq or before.keep_days else replace(owner, keep_days=person.keep_days)
         if owner != before:
             users.save(sql, owner, new_epoch=True)
+        merge.own_topics = mutes.topics(sql, owner.key)
+        for about in filter(None, (mute.about for mute in merge.mutes)):
+            mutes.put_topic(sql, owner.key, about)
     return owner
 
 
@@ -117,15 +147,21 @@ def _touch(sql: Sql, admitted: Owner) -> Owner:
 def _store(engine: Engine, admitted: Owner, merge: Merge, batch: Sequence[MessageRecord]) -> None:
     if not batch:
         return
-    packed = {s.message.id: pack_passages(s.message.content, s.message.at.date()) for s in batch}
+    batch = [_as_stored(engine, merge, said) for said in batch]
+    packed = {s.message.id: pack_passages(masked(s.message.content, s.secrets), s.message.at.date()) for s in batch}
     with engine.database.write() as sql:
-        owner = _touch(sql, admitted)
+        owner = stamped(engine, _touch(sql, admitted))
         # Another writer may have added or erased some since the survey.
         fresh = {message.id for message in classify(sql, owner.key, [s.message for s in batch]).new}
         new = dict(enumerate((s for s in batch if s.message.id in fresh), owner.last_seq + 1))
         owner = replace(owner, last_seq=owner.last_seq + len(new), timezone=owner.timezone or engine.settings.timezone)
         users.save(sql, owner)
-        messages.insert(sql, owner.key, [(seq, s.message, packed[s.message.id]) for seq, s in new.items()])
+        messages.insert(sql, owner.key, [(seq, s.message, packed[s.message.id], s.secrets) for seq, s in new.items()])
+        queue_expiry(sql, owner, (s.message for s in new.values()))
+        hold_for_check(sql, owner.key, [seq for seq, s in new.items() if s.awaits_mutes or merge.own_topics])
+        seqs = {s.message.id: seq for seq, s in new.items()}
+        for mute in merge.mutes:
+            mutes.put(sql, owner.key, mute.about or mutes.BY_ID, map(seqs.__getitem__, seqs.keys() & mute.messages))
         extracted = {seq: s.extraction for seq, s in new.items() if s.extraction}
         extractions.put(sql, owner, extracted)
         dependent = [seq for seq, one in extracted.items() if any(c.also or c.saw or c.links for c in one.claims)]

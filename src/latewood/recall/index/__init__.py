@@ -5,11 +5,13 @@ import threading
 from bisect import bisect_right
 from collections import OrderedDict
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from latewood.knowledge.fact_base import FactBase
+from latewood.knowledge.marks import Marks
 from latewood.language.passages import FIELDS, RECORD, address_id
 from latewood.language.sentences import Span
 from latewood.language.terms import term_id
@@ -42,6 +44,7 @@ class Index:
         self.rows = Table()
         self.words, self.tags = Postings(), Postings()
         self.fact_base = FactBase(owner.name)
+        self.with_secrets = Marks()
         self.quoted: dict[tuple[int, int], Quotable] = {}  # by seq and start
         self.vectors: VectorIndex | None = None
         self.clauses = ClauseIndex()
@@ -102,7 +105,11 @@ class Index:
         return np.asarray(np.bincount(self.tags.find(wanted).row, minlength=self.rows.size) == len(wanted))
 
     def _add_messages(self, page: Sequence[Any], with_vectors: bool) -> None:
-        seqs, sessions, roles, names, times, offsets, metadata, importance, passages, terms = zip(*page, strict=True)
+        seqs, sessions, roles, names, times, offsets, metadata, importance, passages, terms, secrets = zip(
+            *page, strict=True
+        )
+        for seq in compress(seqs, secrets):
+            self.with_secrets.put(seq, is_marked=True)
         records = np.frombuffer(b"".join(passages), _RECORD)
         sizes = np.array([len(packed) for packed in passages]) // RECORD.size
         first, count = self.rows.size, len(records)

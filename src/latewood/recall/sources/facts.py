@@ -14,7 +14,7 @@ from latewood.language.terms import holds_value, search_ids, term_ids
 from latewood.recall.candidates import Candidate, fact_line
 from latewood.recall.outdated import marked
 from latewood.recall.retrieve import Search
-from latewood.recall.scope import in_scope
+from latewood.recall.scope import may_show
 from latewood.store.database import Sql
 
 _BARE = 8  # words, or characters where there are no spaces
@@ -58,7 +58,7 @@ def with_bare_answers_told(sql: Sql, search: Search, found: Iterable[Candidate])
         own = {term for part in hit.parts for term in part.terms} if leaning else set()
         told = (claim for claim in leaning if own <= set(search_ids(claim.text)))
         facts = [fact for claim in told for fact in fact_base.holding(claim, search.clock.until)]
-        if len(facts) == 1 and in_scope(sql, search, facts[0].sources):
+        if len(facts) == 1 and may_show(sql, search, facts[0]):
             line = replace(fact_line(search, facts, "stated_by_a_hit"), score=hit.score, relevance=hit.relevance)
             yield marked(sql, search, line, facts) if facts[0].closed_by else line
         else:
@@ -115,7 +115,7 @@ def _merged(sql: Sql, search: Search, facts: Iterable[FoldedFact], reason: str) 
     """The scope is checked before merging, so that a hidden fact hides no other."""
     groups: dict[str, list[FoldedFact]] = defaultdict(list)
     for fact in facts:
-        if not is_past_plan(fact, search.clock.now) and in_scope(sql, search, fact.sources):
+        if not is_past_plan(fact, search.clock.now) and may_show(sql, search, fact):
             groups[fact.wording.relation].append(fact)
     for name, group in sorted(groups.items(), key=lambda item: -relation(item[0]).importance):
         # No allergy may be left out. Of many tastes, those that the question names come first.

@@ -3,6 +3,7 @@
 import { ApiError, events, get } from "./api.js";
 import { h } from "./dom.js";
 import { message } from "./message.js";
+import { mutedIds } from "./mutes.js";
 import { button, empty, form, heading } from "./parts.js";
 import { recalled } from "./recalled.js";
 import { t } from "./words.js";
@@ -14,7 +15,9 @@ const SERVE = "latewood serve --llm llama3.2 --llm-url http://localhost:11434/v1
 export async function chatView() {
   const [status, latest] = await Promise.all([get("status"), get("messages", { newest_first: true, limit: EARLIER })]);
   if (!status.llm) return [heading("chat"), empty("chat.noModel", h("code", SERVE))];
-  const earlier = latest.items.reverse().map((one) => h("div.turn", message(one, { dated: true })));
+  const muted = await mutedIds();
+  const turn = (one) => h("div.turn", message(one, { dated: true, muted: muted.has(one.id) }));
+  const earlier = latest.items.reverse().map(turn);
   const log = h("div.log", { role: "log" }, earlier.length ? earlier : empty("chat.start"));
   const onkeydown = (event) => {
     // Enter also confirms a word in a Chinese input method.

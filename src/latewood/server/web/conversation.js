@@ -3,8 +3,9 @@
 import { get, post } from "./api.js";
 import { fill, h } from "./dom.js";
 import { previewErasure } from "./erase.js";
-import { message } from "./message.js";
-import { button, dialog, iconButton, loader, once, pager } from "./parts.js";
+import { markMuted, message } from "./message.js";
+import { mutedIds } from "./mutes.js";
+import { button, dialog, iconButton, loader, once, pager, refresh } from "./parts.js";
 import { t, when } from "./words.js";
 
 const PAGE = 20;
@@ -42,7 +43,7 @@ async function around(target, marked) {
   const later = button(t("source.later"), () => extend(false), "quiet more");
   const rows = new WeakMap();
   const row = (one) => {
-    if (!rows.has(one)) rows.set(one, message(one, { current: marked && one === target, tools: tools(one) }));
+    if (!rows.has(one)) rows.set(one, withTools(one, marked && one === target, muted.has(one.id)));
     return rows.get(one);
   };
 
@@ -68,18 +69,29 @@ async function around(target, marked) {
       edge.scrollIntoView({ block: "center" });
     });
 
-  await Promise.all([read(true), read(false)]);
+  const [muted] = await Promise.all([mutedIds(), read(true), read(false)]);
   draw();
   return [earlier, list, later];
 }
 
-function tools(one) {
-  const toggle = () =>
-    once(pin, async () => {
-      const pinned = pin.ariaPressed !== "true";
-      await post("pin", { ids: [one.id], pinned });
-      pin.ariaPressed = String(pinned);
+function withTools(one, current, muted) {
+  const pin = toggle("pin", t("message.pin"), one.importance === 1, (pinned) => post("pin", { ids: [one.id], pinned }));
+  const mute = toggle("mute", t("message.mute"), muted, async (on) => {
+    await post("mute", { ids: [one.id], muted: on });
+    markMuted(element, on);
+    refresh();
+  });
+  const erase = iconButton("erase", t("message.erase"), () => previewErasure({ ids: [one.id] }));
+  const element = message(one, { current, muted, tools: [pin, mute, erase] });
+  return element;
+}
+
+function toggle(name, label, pressed, save) {
+  const press = () =>
+    once(element, async () => {
+      await save(!pressed);
+      element.ariaPressed = String((pressed = !pressed));
     });
-  const pin = iconButton("pin", t("message.pin"), toggle, { "aria-pressed": String(one.importance === 1) });
-  return [pin, iconButton("erase", t("message.erase"), () => previewErasure({ ids: [one.id] }))];
+  const element = iconButton(name, label, press, { "aria-pressed": String(pressed) });
+  return element;
 }

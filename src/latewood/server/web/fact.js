@@ -1,11 +1,12 @@
-// One fact, opened: where it came from, how it fades, and correcting, retracting, pinning or erasing it.
+// One fact, opened: where it came from, how it fades, and correcting, retracting, pinning, muting or erasing it.
 
 import { get, post } from "./api.js";
 import { openSources } from "./conversation.js";
 import { fill, h, svg } from "./dom.js";
 import { previewErasure } from "./erase.js";
 import { message } from "./message.js";
-import { button, closeDialogs, dialog, field, form, loader, once, origin, refresh, toast } from "./parts.js";
+import { muteFact } from "./mutes.js";
+import { button, changed, confirmation, dialog, field, form, loader, once, origin } from "./parts.js";
 import { DAY, percent, t, when } from "./words.js";
 
 const QUOTED = 2;
@@ -50,6 +51,7 @@ export function factDetails(fact, onChange) {
       button(t("fact.correct"), () => correct(fact)),
       button(t("fact.retract"), () => retract(fact)),
       pin,
+      button(t("fact.mute"), () => muteFact(fact)),
       button(t("fact.erase"), () => previewErasure({ facts: [fact.id] }), "warning"),
     ),
   ];
@@ -84,9 +86,7 @@ function correct(fact) {
     once(save, async () => {
       await post("messages", { messages: text.value, replaces: [fact.id] });
       await untilRead();
-      box.close();
-      toast(t("correct.closed"));
-      refresh();
+      changed(t("correct.closed"));
     });
   const body = form(
     "form.dialog-body",
@@ -100,20 +100,10 @@ function correct(fact) {
 }
 
 function retract(fact) {
-  const submit = (event) =>
-    once(event.currentTarget, async () => {
-      await post("retract", { facts: [fact.id] });
-      closeDialogs();
-      toast(t("retract.done"));
-      refresh();
-    });
-  const body = h(
-    "div.dialog-body",
-    h("blockquote", { dir: "auto" }, fact.text),
-    h("p.muted", t("retract.text")),
-    h("div.actions", button(t("cancel"), () => box.close()), button(t("retract.submit"), submit, "danger")),
-  );
-  const box = dialog("small", t("retract.title"), body);
+  confirmation("retract", { quote: fact.text, kind: "danger" }, async () => {
+    await post("retract", { facts: [fact.id] });
+    changed(t("retract.done"));
+  });
 }
 
 /** The old fact closes at once. The new words are read in the background, so this waits a little for that. */

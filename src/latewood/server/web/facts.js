@@ -24,9 +24,11 @@ export async function factsView() {
     timer = setTimeout(() => show({ containing: event.target.value.trim(), offset: 0 }), TYPING_MILLISECONDS);
   };
   const toggle = (event) => show({ history: event.target.checked, offset: 0 });
+  const words = h("input", { type: "search", value: chosen.containing, maxlength: 256, autocomplete: "off" });
+  words.oninput = search;
   const filters = h(
     "div.row",
-    field(t("facts.search"), h("input", { type: "search", value: chosen.containing, maxlength: 256, oninput: search })),
+    field(t("facts.search"), words),
     h("label.check", h("input", { type: "checkbox", checked: chosen.history, onchange: toggle }), t("facts.history")),
   );
   await show();

@@ -9,6 +9,7 @@ import { fill, h } from "./dom.js";
 import { factsView } from "./facts.js";
 import { icon } from "./icons.js";
 import { closeDialogs, iconButton, loader, toast } from "./parts.js";
+import { privacyView } from "./privacy.js";
 import { profileView } from "./profile.js";
 import { timelineView } from "./timeline.js";
 import { language, locale, t } from "./words.js";
@@ -20,6 +21,7 @@ const VIEWS = {
   profile: profileView,
   chat: chatView,
   data: dataView,
+  privacy: privacyView,
 };
 const root = document.documentElement;
 const main = document.getElementById("view");

@@ -33,13 +33,13 @@ export const empty = (key, ...actions) =>
 
 export const noMessages = () => empty("empty.memory", h("a.button.primary", { href: "#data" }, t("empty.import")));
 
-/** A form that never navigates. */
+/** A form that never navigates, and whose words the browser does not keep. */
 export function form(name, onsubmit, ...children) {
   const submit = (event) => {
     event.preventDefault();
     return onsubmit();
   };
-  return h(name, { onsubmit: submit }, children);
+  return h(name, { onsubmit: submit, autocomplete: "off" }, children);
 }
 
 /** Runs `work` unless `element` is busy already, so that a second click does not do it twice. */
@@ -82,11 +82,35 @@ export function pager(label, [backLabel, back], [forwardLabel, forward]) {
 
 export function dialog(kind, title, ...children) {
   const close = iconButton("close", t("close"), () => element.close());
-  const options = { class: kind, "aria-label": title, closedby: "any", onclose: () => element.remove() };
+  const onclose = () => {
+    element.remove();
+    // What opened it may have been drawn anew meanwhile.
+    if (document.activeElement === document.body) document.getElementById("view").focus({ preventScroll: true });
+  };
+  const options = { class: kind, "aria-label": title, closedby: "any", onclose };
   const element = h("dialog", options, h("div.dialog-head", h("h2", title), close), children);
   document.body.append(element);
   element.showModal();
   return element;
+}
+
+/** Asks before doing `work`, with the strings under `key`. */
+export function confirmation(key, { quote, values, kind = "primary" }, work) {
+  const submit = button(t(`${key}.submit`), () => once(submit, work), kind);
+  const body = h(
+    "div.dialog-body",
+    quote && h("blockquote", { dir: "auto" }, quote),
+    h("p.muted", t(`${key}.text`, values)),
+    h("div.actions", button(t("cancel"), () => box.close()), submit),
+  );
+  const box = dialog("small", t(`${key}.title`, values), body);
+}
+
+/** Ends a change to the memory: says so, and draws the view again. */
+export function changed(text) {
+  closeDialogs();
+  toast(text);
+  refresh();
 }
 
 export function closeDialogs() {

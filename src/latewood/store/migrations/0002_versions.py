@@ -1,4 +1,4 @@
-"""Format 2: versions, corrections, sketches, and a user's key from their id. It may change until it is released."""
+"""Format 2: versions, corrections, sketches, privacy, and a user's key from their id. It may change until released."""
 
 from latewood.store.database import Sql
 from latewood.store.migrations import run_script
@@ -24,6 +24,11 @@ INSERT INTO meta (key, value) VALUES ('versions', 'index@1, rules@1, extractive@
 ALTER TABLE messages ADD COLUMN before_pin DOUBLE PRECISION;  -- the importance that a pinned message had
 ALTER TABLE extractions ADD COLUMN former TEXT;  -- JSON, see knowledge/extractions.py
 
+ALTER TABLE messages ADD COLUMN secrets TEXT;  -- JSON, see language/masks.py
+ALTER TABLE messages ADD COLUMN expires BIGINT;
+ALTER TABLE users ADD COLUMN masking TEXT;  -- what searched all of the user's messages for secrets, if one thing did
+ALTER TABLE users ADD COLUMN keep_days INTEGER;
+
 -- An erased user's key may now come back, so a random number tells the two apart.
 ALTER TABLE users ADD COLUMN incarnation BIGINT NOT NULL DEFAULT 0;
 CREATE TABLE new_keys (old_key BIGINT PRIMARY KEY, new_key BIGINT NOT NULL);
@@ -39,6 +44,8 @@ _INDEXES = """
 CREATE INDEX extractions_by_revision ON extractions (user_key, revision, seq);
 CREATE INDEX extractions_with_claims ON extractions (user_key, revision) WHERE claims IS NOT NULL;
 CREATE INDEX users_by_id ON users (id);
+CREATE INDEX messages_with_secrets ON messages (user_key, seq) WHERE secrets IS NOT NULL;
+CREATE INDEX messages_by_expiry ON messages (user_key, expires) WHERE expires IS NOT NULL;
 DROP TABLE new_keys;
 """
 _NEW_TABLES = """
@@ -73,6 +80,21 @@ CREATE TABLE sketch_keys (
     FOREIGN KEY (user_key, seq) REFERENCES sketches ON DELETE CASCADE
 );
 CREATE INDEX sketch_keys_by_time ON sketch_keys (user_key, key, at, seq);
+
+CREATE TABLE mutes (
+    user_key BIGINT NOT NULL REFERENCES users ON DELETE CASCADE,
+    about TEXT NOT NULL,
+    PRIMARY KEY (user_key, about)
+);
+
+CREATE TABLE muted (
+    user_key BIGINT NOT NULL,
+    seq BIGINT NOT NULL,
+    about TEXT NOT NULL,                 -- a topic of mutes, or see store/mutes.py
+    PRIMARY KEY (user_key, seq, about),
+    FOREIGN KEY (user_key, seq) REFERENCES messages ON DELETE CASCADE
+);
+CREATE INDEX muted_by_topic ON muted (user_key, about, seq);
 """
 _TABLES = "messages vectors tombstones jobs extractions recalls summaries profiles follow_ups feedback tuning_replies"
 

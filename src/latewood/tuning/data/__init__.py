@@ -14,6 +14,7 @@ from latewood.extraction.window import load_window
 from latewood.knowledge.extractions import Extraction
 from latewood.memory import Memory
 from latewood.models.prompting import Prompts, as_turns
+from latewood.privacy import catch_up
 from latewood.records import Message
 from latewood.services import engine_of
 from latewood.settings import MAX_QUERY_CHARACTERS, Settings
@@ -50,6 +51,8 @@ def write_data(
 ) -> Written:
     """One user's or everyone's. The store is only read. `progress` gets (done, total) messages."""
     engine = engine_of(memory)
+    for owner in engine.owners(user):
+        catch_up(engine, owner.id)
     path, owners = read_path(target, engine.database), engine.owners(user)
     if user is not None and not owners:
         raise InputError(f"There is no user {user!r}. `latewood users` lists them.")
@@ -85,7 +88,9 @@ def write_data(
 
 def _scratch_like(memory: Memory, store: Path) -> Memory:
     vectorizer, settings = engine_of(memory).vectorizer, engine_of(memory).settings
-    same = Settings(timezone=settings.timezone, preset=settings.preset, without=settings.without, cache_mb=0)
+    same = Settings(
+        **{name: getattr(settings, name) for name in ("timezone", "preset", "without", "secrets")}, cache_mb=0
+    )
     return Memory(store, embedder=vectorizer.embedder if vectorizer else False, settings=same, background=False)
 
 

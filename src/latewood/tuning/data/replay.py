@@ -11,7 +11,7 @@ from latewood.knowledge.extractions import Extraction
 from latewood.knowledge.tree import LEVELS
 from latewood.language.passages import pack_passages
 from latewood.records import Message
-from latewood.store import extractions, messages, profiles, summaries, users, vectors
+from latewood.store import extractions, messages, mutes, profiles, summaries, users, vectors
 from latewood.store.database import Database, Sql
 from latewood.store.messages import Scope
 from latewood.store.users import Owner
@@ -37,13 +37,14 @@ def _answers(reply: Message, question: Message) -> bool:
 
 
 def _history(source: Database, owner: Owner) -> Iterator[Said]:
-    """A transaction for each page, so that a long replay never holds up an erase."""
+    """A transaction for each page, so that a long replay never holds up an erase. Muted messages are left out."""
     after = None
     while True:
         with source.read() as sql:
             page, after = messages.page(sql, owner.key, Scope(), after)
             made = extractions.by_seq(sql, owner.key, list(page))
-        yield from ((seq, message, made.get(seq)) for seq, message in page.items())
+            muted = mutes.among(sql, owner.key, list(page))
+        yield from ((seq, message, made.get(seq)) for seq, message in page.items() if seq not in muted)
         if after is None:
             return
 
@@ -61,7 +62,9 @@ class Replay:
         self._seen: set[str] = set()
         self._scratch = scratch
         with scratch.write(durable=False) as sql:
-            self.owner = replace(owner, incarnation=users.touch_or_create(sql, owner.id).incarnation, last_seq=0)
+            self.owner = replace(
+                owner, keep_days=None, incarnation=users.touch_or_create(sql, owner.id).incarnation, last_seq=0
+            )
             users.save(sql, self.owner)
 
     def add(self, said: Said) -> int:
@@ -72,7 +75,9 @@ class Replay:
             self.owner = replace(users.touch_or_create(sql, self.owner.id), last_seq=seq)
             users.save(sql, self.owner)
             self._catch_up(sql, to_micros(message.at))
-            messages.insert(sql, self.owner.key, [(seq, message, pack_passages(message.content, message.at.date()))])
+            messages.insert(
+                sql, self.owner.key, [(seq, message, pack_passages(message.content, message.at.date()), ())]
+            )
             if vector := self._vectors.pop(real_seq, None):
                 vectors.insert(sql, self.owner, [(seq, *vector)])
         self._seen.add(message.id)

@@ -7,13 +7,16 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from latewood.erasure.echoes import Wording
 from latewood.errors import InputError
 from latewood.evaluation.histories import Question, read_histories
 from latewood.evaluation.rows import digest
 from latewood.evaluation.running import can_be_judged
+from latewood.ingest.secrets import masked_feedback
 from latewood.language.terms import terms
 from latewood.memory import Memory
 from latewood.records import Feedback, Message, User
+from latewood.services import engine_of, shown_messages
 
 FEWEST = 3  # questions in each part
 _UNSEEN_SHARE = 1 / 3
@@ -78,10 +81,15 @@ def _enough(split: Split, found: Sequence[Conversation], subject: str, advice: s
 
 
 def _conversation(memory: Memory, user: User) -> Conversation | None:
-    if not (given := [one for one in memory.feedback(user=user.id) if one.answer]):
+    muted = {id_ for mute in memory.mutes(user=user.id) for id_ in mute.messages}
+    wording = Wording(memory.messages(user=user.id, ids=muted))
+    usable = (
+        one for one in memory.feedback(user=user.id) if muted.isdisjoint(one.sources) and not wording.shows_in(one)
+    )
+    if not (given := [masked_feedback(engine_of(memory), user.id, one) for one in usable if one.answer]):
         return None
     last = max(one.at for one in given)
-    if not (said := [message for message in memory.messages(user=user.id) if message.at <= last]):
+    if not (said := [message for message in shown_messages(memory, user.id) if message.at <= last]):
         return None
     worded = [(message, set(terms(message.content))) for message in said if message.role == "user"]
     cases = [
