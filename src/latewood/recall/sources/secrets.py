@@ -69,8 +69,8 @@ def _replacing(sql: Sql, search: Search, meant: Sequence[_Stored]) -> Iterator[_
 def _meant(stored: Sequence[_Stored], kind: str, name: str = "", question: str = "") -> list[_Stored]:
     """Those that fit best, the latest first, since a password may have been changed."""
     named, around = _telling(name), _telling(question)
-    if name and not named and not has_cue("secret", name):
-        return []  # "The number" may be any.
+    if name and (not named or _FAMILY[kind] == "word") and not has_cue("names_a_secret", question):
+        return []  # "The number" may be any, and "the wifi" is not its password.
 
     def fit(one: _Stored) -> tuple[float, ...]:
         shared = (len(words & one.near) + 0.6 * len(words & one.far - one.near) for words in (named, around))
