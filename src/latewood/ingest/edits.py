@@ -7,8 +7,9 @@ from latewood.jobs.base import queue
 from latewood.jobs.expire import queue_expiry
 from latewood.jobs.rederive import FROM_THE_START
 from latewood.jobs.summarise import TREE_JOBS, session_work
+from latewood.records import Message
 from latewood.store import extractions, jobs, messages, recalls, users
-from latewood.store.database import Database, clear_rows
+from latewood.store.database import Database, Sql, clear_rows
 from latewood.store.messages import Scope
 from latewood.store.users import Owner
 from latewood.summaries.nodes import remake_extractive
@@ -37,12 +38,17 @@ def describe_user(
     return owner
 
 
+def named_messages(sql: Sql, owner: Owner, ids: Sequence[str], facts: Sequence[str]) -> dict[int, Message]:
+    """Those with these ids, and those that state these facts."""
+    stating = extractions.fact_base(sql, owner).stating(set(facts)) if facts else {}
+    return messages.by_id(sql, owner.key, [*ids, *(id_ for some in stating.values() for id_, _ in some)])
+
+
 def pin(database: Database, user: str, ids: Sequence[str], facts: Sequence[str], *, pinned: bool) -> tuple[str, ...]:
     with database.write() as sql:
         if not (owner := users.touch_stored(sql, user)):
             return ()
-        stating = extractions.fact_base(sql, owner).stating(set(facts)) if facts else {}
-        found = messages.by_id(sql, owner.key, [*ids, *(id_ for some in stating.values() for id_, _ in some)])
+        found = named_messages(sql, owner, ids, facts)
         changed = {seq: message for seq, message in found.items() if (message.importance == 1) != pinned}
         if changed:
             messages.set_pinned(sql, owner.key, list(changed), pinned=pinned)

@@ -7,13 +7,14 @@ from latewood.erasure.choosing import on_topic
 from latewood.erasure.dependents import drop_summaries
 from latewood.erasure.preview import places
 from latewood.errors import InputError
+from latewood.ingest.edits import named_messages
 from latewood.jobs.base import queue
 from latewood.jobs.check_mutes import hold_for_check
 from latewood.jobs.remake import finish_remaking
 from latewood.jobs.summarise import session_work
 from latewood.records import Message
 from latewood.settings import MAX_MUTES
-from latewood.store import extractions, messages, mutes, users
+from latewood.store import messages, mutes, users
 from latewood.store.database import Sql
 from latewood.store.users import Owner
 from latewood.times import NEVER
@@ -26,7 +27,7 @@ def mute(engine: Engine, user: str, about: str | None, ids: Sequence[str], facts
     with engine.database.write() as sql:
         if not (owner := users.touch_or_create(sql, user) if about else users.touch_stored(sql, user)):
             return ()
-        chosen = {mutes.BY_ID: _named(sql, owner, ids, facts)}
+        chosen = {mutes.BY_ID: named_messages(sql, owner, ids, facts)}
         if about:
             about = _as_stored(sql, owner, about)
             mutes.put_topic(sql, owner.key, about)
@@ -56,7 +57,7 @@ def unmute(engine: Engine, user: str, about: str | None, ids: Sequence[str], fac
     with engine.database.write() as sql:
         if not (owner := users.touch_stored(sql, user)):
             return ()
-        topics, seqs = mutes.topics(sql, owner.key), list(_named(sql, owner, ids, facts))
+        topics, seqs = mutes.topics(sql, owner.key), list(named_messages(sql, owner, ids, facts))
         if about and (about := _as_stored(sql, owner, about)) not in topics:
             raise InputError(f"{about!r:.60} is not muted. Give a topic as it stands in the list of mutes.")
         were = mutes.among(sql, owner.key, seqs).union(mutes.latest(sql, owner.key, about, NEVER) if about else ())
@@ -67,11 +68,6 @@ def unmute(engine: Engine, user: str, about: str | None, ids: Sequence[str], fac
         back = messages.by_seq(sql, owner.key, list(were - mutes.among(sql, owner.key, list(were))))
         queue(sql, owner.key, session_work(back.values(), owner.zone))
     return _in_order(back)
-
-
-def _named(sql: Sql, owner: Owner, ids: Sequence[str], facts: Sequence[str]) -> dict[int, Message]:
-    stating = extractions.fact_base(sql, owner).stating(set(facts)) if facts else {}
-    return messages.by_id(sql, owner.key, [*ids, *(id_ for some in stating.values() for id_, _ in some)])
 
 
 def _as_stored(sql: Sql, owner: Owner, about: str) -> str:
